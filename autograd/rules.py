@@ -1,0 +1,76 @@
+"""What the tools around the engine ask of a graph: its paths, its recorded numbers, and each node's local rule."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Sequence
+from typing import Any
+
+from autograd import checks
+from autograd.engine import Op, Value, VariadicOp, _node, topological_order
+
+earlier = Op("earlier", lambda x: x, lambda x, out: 1.0)  # a node as it was before its .data was changed
+
+
+def node_of(name: str, x: object) -> Value:
+    """An argument that must be one node."""
+    if not isinstance(x, Value):
+        hint = ". Pick one of them, or add them up" if isinstance(x, list | tuple) else ""
+        raise TypeError(f"{name} must be a Value, got {type(x).__name__}{hint}")
+    return x
+
+
+def nodes_of(name: str, xs: Value | Iterable[Value]) -> list[Value]:
+    """An argument that is one node or several."""
+    if isinstance(xs, Iterable) and not isinstance(xs, str):
+        return [node_of(f"each item of {name}", x) for x in xs]
+    return [node_of(name, xs)]
+
+
+def between(sources: Iterable[Value], root: Value) -> list[Value]:
+    """The nodes on a path from any of `sources` to `root`, in topological order. `root` is always there."""
+    reached = set(sources)
+    if any(source.role == "constant" for source in reached):
+        raise ValueError("a constant has no gradient. Write that number as a Value to differentiate with respect to it")
+    order = []
+    for node in topological_order(root):
+        if node in reached or node is root or not reached.isdisjoint(node.inputs):
+            reached.add(node)
+            order.append(node)
+    return order
+
+
+def recorded_numbers(nodes: Iterable[Value]) -> dict[Value, float]:
+    """Each node's number when the graph was built, which an update to `.data` may since have replaced."""
+    numbers: dict[Value, float] = {}
+    for node in nodes:
+        numbers.setdefault(node, node.recorded[-1] if node.op else node._data)
+        numbers.update(zip(node.inputs, node.recorded))
+    return numbers
+
+
+def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] | None = None) -> list[tuple[int, Any]]:
+    """(position, derivative) for each edge from a wanted input. `at` stands in for the inputs and the output."""
+    if node.op is None:
+        return []
+    at = node.recorded if at is None else at
+    edges = [i for i, source in enumerate(node.inputs) if source in wanted and source.role != "constant"]
+    try:
+        if isinstance(node.op, VariadicOp):
+            slopes = node.op.all_partials(at)
+            found = [(i, slopes[i]) for i in edges]
+        else:
+            found = [(i, node.op.partials[i](*at)) for i in edges]
+    except (ArithmeticError, ValueError) as error:
+        raise checks.no_slope(node, error) from None
+    return found
+
+
+def local_graphs(node: Value, wanted: Container[Value]) -> list[tuple[int, Value | float]]:
+    """The same derivatives, found by running the partials on the nodes themselves: each is a little more graph."""
+    at: list[Value | float] = []
+    for source, number in zip((*node.inputs, node), node.recorded):
+        if source.role == "constant":
+            at.append(number)
+        else:
+            at.append(source if source._data == number else _node(earlier, (source,), (number, number)))
+    return local_derivatives(node, wanted, at)
