@@ -1,0 +1,67 @@
+"""Choose the nodes that a picture shows, and refuse early if there are too many to lay out."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+
+from autograd.engine import Value
+
+MAX_NODES = 2000
+MAX_SPAN = 4000  # edges, each counted once for every column that it crosses: Graphviz routes it through all of them
+
+Outline = dict[Value, Sequence[Value]]  # each node that is shown, with the inputs that are shown; inputs come first
+
+
+def outline(roots: list[Value], collapse: bool = False, depth: int | None = None) -> Outline:
+    shown: Outline = {}
+    distance = dict.fromkeys(roots, 0)
+    waiting = deque(distance)
+    while waiting:
+        node = waiting.popleft()
+        sources = node.unit_inputs if collapse and node.unit_inputs is not None else node.inputs
+        shown[node] = () if distance[node] == depth else sources
+        for source in shown[node]:
+            if source not in distance:
+                distance[source] = distance[node] + 1
+                waiting.append(source)
+                if len(distance) > MAX_NODES:
+                    raise _too_big(f"more than {MAX_NODES:,} nodes")
+    column = columns(shown)
+    if span(shown, column) > MAX_SPAN:
+        raise _too_big(f"more than {MAX_SPAN:,} edges (counting a long edge once for each column it crosses)")
+    return {node: shown[node] for node in sorted(shown, key=lambda node: -column[node])}
+
+
+def columns(shown: Outline) -> dict[Value, int]:
+    """Each node's longest distance to an output."""
+    users = dict.fromkeys(shown, 0)
+    for sources in shown.values():
+        for source in sources:
+            users[source] += 1
+    ready = [node for node in shown if not users[node]]
+    column = dict.fromkeys(shown, 0)
+    for node in ready:
+        for source in shown[node]:
+            column[source] = max(column[source], column[node] + 1)
+            users[source] -= 1
+            if not users[source]:
+                ready.append(source)
+    return column
+
+
+def span(shown: Outline, column: dict[Value, int]) -> int:
+    return sum(column[source] - column[node] for node, sources in shown.items() for source in sources)
+
+
+def effort(shown: Outline) -> dict[str, str]:
+    """Graph attributes that stop Graphviz from straightening many long edges, which can take it minutes."""
+    detours = span(shown, columns(shown)) - sum(map(len, shown.values()))
+    return {"nslimit": "2"} if detours > 300 else {}
+
+
+def _too_big(size: str) -> ValueError:
+    return ValueError(
+        f"this graph has {size}, too many to draw. Pass collapse=True for one node a neuron, "
+        "or depth=3 for only the last three operations"
+    )

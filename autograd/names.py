@@ -1,0 +1,62 @@
+"""Name nodes for display: by their label, or else by the caller's variable that holds them."""
+
+from __future__ import annotations
+
+import inspect
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from autograd.engine import Value
+
+LONGEST_NAME = 120
+LONGEST_LIST = 1000  # a longer list is data, and is not searched for nodes
+
+
+def names_of(nodes: Iterable[Value]) -> dict[Value, str]:
+    """The names of those nodes that have one. Nothing is written to the graph."""
+    names = {node: node.label for node in nodes}
+    for name, node in _variables():
+        if names.get(node) == "":
+            names[node] = name
+    return {node: printable(name) for node, name in names.items() if name}
+
+
+def unique_names(nodes: list[Value]) -> dict[Value, str]:
+    """A different name for every node but the constants: v1, v2, ... where there is none, and z, z#2 for twins."""
+    nodes = [node for node in nodes if node.role != "constant"]
+    given = names_of(nodes)
+    taken = set(given.values())
+    spare = (name for k in count(1) if (name := f"v{k}") not in taken)
+    uses: Counter[str] = Counter()
+    names = {}
+    for node in nodes:
+        name = stem = given.get(node) or next(spare)
+        uses[stem] += 1
+        while uses[stem] > 1 and (name := f"{stem}#{uses[stem]}") in taken:
+            uses[stem] += 1
+        names[node] = name
+    return names
+
+
+def printable(text: str) -> str:
+    """One line of bounded length, with control characters spelled out: XML and LaTeX cannot hold them."""
+    if len(text) > LONGEST_NAME:
+        text = text[: LONGEST_NAME - 1] + "…"
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs", "Cn", "Zl", "Zp") else c for c in text)
+
+
+def _variables() -> Iterator[tuple[str, Value]]:
+    """The Values in scope where the user called us, best names first."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "autograd":
+        frame = frame.f_back
+    if frame is None:
+        return
+    # A leading underscore rules out IPython's _ and _12, which hold whatever a cell last showed.
+    scope = [item for space in (frame.f_locals, frame.f_globals) for item in space.items() if item[0][:1] != "_"]
+    yield from ((name, held) for name, held in scope if isinstance(held, Value))
+    for name, held in scope:
+        if isinstance(held, list | tuple) and len(held) <= LONGEST_LIST:
+            yield from ((f"{name}[{i}]", item) for i, item in enumerate(held) if isinstance(item, Value))

@@ -1,0 +1,147 @@
+import io
+import re
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import graphviz
+import pytest
+from PIL import Image
+
+import nn
+from autograd.drawing import draw
+from autograd.drawing.style import LIGHT, gradient_colour
+from autograd.engine import Op, Value, topological_order
+from autograd.functions import total
+from tests.references import AWKWARD_LABELS
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def texts(picture, kind="node"):
+    groups = ET.fromstring(picture.pipe("svg")).iter(f"{SVG}g")
+    return [
+        [t.text.replace("\xa0", " ").strip() for t in g.iter(f"{SVG}text")] for g in groups if g.get("class") == kind
+    ]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "magic"),
+    [("png", b"\x89PNG"), ("SVG", b"<svg"), ("pdf", b"%PDF"), ("jpg", b"JFIF"), ("dot", b"digraph")],
+)
+def test_the_suffix_picks_the_format_and_nothing_else_is_left(route, suffix, magic, tmp_path, capfd):
+    path = tmp_path / f"my graph.{suffix}"
+    assert isinstance(draw(Value(2) * 3, path), graphviz.Digraph)
+    assert magic in path.read_bytes()[:400]
+    assert list(tmp_path.iterdir()) == [path] and capfd.readouterr() == ("", "")
+
+
+def test_the_digraphs_own_methods_work(route, tmp_path):
+    picture = draw(Value(2) * 3).copy()
+    assert Path(picture.render(tmp_path / "g", format="png")).read_bytes().startswith(b"\x89PNG")
+    assert "<svg" in Path(picture.render(outfile=tmp_path / "h.svg", cleanup=True)).read_text()
+    assert set(picture._repr_mimebundle_()[0]) == {"image/svg+xml", "image/png"}
+
+
+def test_labels_are_shown_as_typed(route):
+    named = Op("<b>&", lambda x: x, lambda x, out: 1)
+    shown = [
+        text
+        for node in texts(draw(named(total(Value(1, label) for label in [*AWKWARD_LABELS, "a\0\nb"]))))
+        for text in node
+    ]
+    assert {*AWKWARD_LABELS, "<b>&", r"a\x00\nb"} <= set(shown)
+
+
+def test_dpi_scales_pixels_but_not_vectors(route):
+    small, large = (draw(Value(2) * 3, dpi=dpi) for dpi in (100, 200))
+    widths = [Image.open(io.BytesIO(picture.pipe("png"))).width for picture in (small, large)]
+    assert widths[1] == pytest.approx(2 * widths[0], rel=0.05)
+    assert re.search(rb'width="\d+pt"', small.pipe("svg"))[0] == re.search(rb'width="\d+pt"', large.pipe("svg"))[0]
+
+
+def test_with_no_graphviz_the_error_says_what_to_install_and_the_old_file_stays(monkeypatch, tmp_path):
+    (tmp_path / "pygraphviz.py").write_text("raise ImportError('libglib-2.0.so.0: cannot open shared object file')")
+    (tmp_path / "g.png").write_text("old")
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(RuntimeError, match="libglib-2.0.so.0.*apt install graphviz"):
+        draw(Value(1), tmp_path / "g.png")
+    assert (tmp_path / "g.png").read_text() == "old"
+
+
+def test_variables_name_their_nodes_and_the_graph_is_unchanged():
+    a, ws = Value(2), [Value(3)]
+    b = Value(4, label="kept")
+    d = a * ws[0] + b
+    before = [repr(node) for node in topological_order(d)]
+    assert {"a", "ws[0]", "kept", "d"} <= {text for node in texts(draw(d)) for text in node}
+    assert [repr(node) for node in topological_order(d)] == before
+
+
+def test_gradients_show_only_after_backward():
+    x = Value(1)
+    y = x * 3e-9
+    assert "grad" not in draw(y).source
+    y.backward()
+    assert "grad 3e-09" in draw(y).source
+    assert "grad" not in draw(x * x).source
+
+
+def test_a_changed_leaf_shows_the_number_that_was_used():
+    b = Value(3)
+    c = b * 2
+    b.data = 10
+    assert ["b", "=", "3", "now 10"] in texts(draw(c))
+
+
+def test_edges_show_operand_order_and_local_derivatives():
+    x, y = Value(6), Value(2)
+    assert texts(draw(x / y, local=True), "edge") == [["1st", "∂ 0.5"], ["2nd", "∂ -1.5"]]
+    assert texts(draw(x - y), "edge") == texts(draw(x**y), "edge") == [["1st"], ["2nd"]]
+    assert texts(draw(x * x), "edge") == [[], []]
+    assert texts(draw(Value(0).sqrt(), local=True), "edge") == [["∂ undefined"]]
+
+
+def test_the_four_kinds_of_node_look_different():
+    source = draw(nn.Neuron(1, "linear", bias=False)([1]) + 1).source
+    assert len({line.rpartition(">>")[2] for line in source.splitlines() if "shape=box" in line}) == 4
+
+
+def test_colour_follows_sign_and_size():
+    big, small, negative = (bytes.fromhex(gradient_colour(g, 1, LIGHT)[1:]) for g in (1, 1e-2, -1))
+    assert big[0] > big[2] and negative[0] < negative[2] and sum(small) > sum(big)
+
+
+@pytest.mark.parametrize("options", [{}, {"fused": False}, {"activation": lambda z: z * z.sigmoid()}])
+def test_a_collapsed_network_has_one_node_a_neuron_and_fits_a_slide(options):
+    picture = draw(nn.MLP(3, [5, 5, 4], seed=0, **options)([1, 2, 3]), collapse=True)
+    assert (len(texts(picture)), len(texts(picture, "edge"))) == (17, 60)
+    width, height = map(int, re.search(rb'width="(\d+)pt" height="(\d+)pt"', picture.pipe("svg")).groups())
+    assert width <= 960 and height <= 540  # a 16:9 slide, in points
+
+
+def test_a_collapsed_edge_carries_the_derivative_through_the_neuron():
+    neuron = nn.Neuron(2, lambda z: z * z)
+    neuron.weights = [2, 3]
+    assert texts(draw(neuron([1, 1]), collapse=True, local=True), "edge") == [["∂ 20"], ["∂ 30"]]
+
+
+def test_depth_cuts_any_graph_and_marks_the_cut():
+    picture = draw(sum([Value(1)] * 5000), depth=2)
+    assert len(texts(picture)) == 5 and ["…"] in texts(picture)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "words"),
+    [
+        ({"path": "graph"}, ValueError, r"\.png"),
+        ({"path": "no/such/g.png"}, FileNotFoundError, "folder"),
+        ({"direction": "up"}, ValueError, "'LR'"),
+        ({"digits": 0}, ValueError, "digits"),
+        ({"root": 3.0}, TypeError, "Value"),
+        ({"root": total([Value(1)] * 5000)}, ValueError, "edges.*depth="),
+    ],
+)
+def test_bad_arguments_are_named(arguments, error, words):
+    with pytest.raises(error, match=words):
+        draw(**{"root": Value(1), **arguments})
