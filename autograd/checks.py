@@ -142,6 +142,13 @@ def _harm(node: Value, source: Value, grads: dict[Value, float]) -> float:
     return float("inf") if isinstance(share, complex) or share != share else float(abs(share))
 
 
+def finite_slope(node: Value, slope: float) -> float:
+    try:
+        return _result(slope, sums=True)
+    except (OverflowError, ValueError) as error:
+        raise no_slope(node, error) from None
+
+
 def accumulated(old: float, new: float) -> float:
     if not isfinite(old + new):
         raise OverflowError(f"adding {new:g} to a .grad of {old:g} is {_TOO_LARGE}. Zero the gradients between passes")

@@ -67,10 +67,24 @@ def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] |
 
 def local_graphs(node: Value, wanted: Container[Value]) -> list[tuple[int, Value | float]]:
     """The same derivatives, found by running the partials on the nodes themselves: each is a little more graph."""
-    at: list[Value | float] = []
-    for source, number in zip((*node.inputs, node), node.recorded):
-        if source.role == "constant":
-            at.append(number)
-        else:
-            at.append(source if source._data == number else _node(earlier, (source,), (number, number)))
+    real = (*node.inputs, node)
+    at = [number if x.role == "constant" else as_recorded(x, number) for x, number in zip(real, node.recorded)]
     return local_derivatives(node, wanted, at)
+
+
+def as_recorded(node: Value, number: float) -> Value:
+    """The node, or if its `.data` is no longer `number`, one that has that number and passes its gradient on."""
+    return node if node._data == number else _node(earlier, (node,), (number, number))
+
+
+def local_rules(node: Value, wanted: Container[Value]) -> tuple[dict[Value, Value], list[tuple[int, Value | float]]]:
+    """The same derivatives as small graphs on stand-in leaves, with the node that each stand-in stands for."""
+    if node.op is None:
+        return {}, []
+    real = (*node.inputs, node)
+    at = [number if x.role == "constant" else Value(number) for x, number in zip(real, node.recorded)]
+    stand_ins = {leaf: x for leaf, x in zip(at, real) if isinstance(leaf, Value)}
+    try:
+        return stand_ins, local_derivatives(node, wanted, at)
+    except TypeError:  # a partial that uses math.* runs only on floats, so all we can have is its number
+        return stand_ins, local_derivatives(node, wanted)

@@ -1,0 +1,89 @@
+"""Derivatives as return values: in reverse or forward, and to any order. Nothing here touches `.grad`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from autograd import checks
+from autograd.checking import gradcheck
+from autograd.engine import Value, as_value, sweep, topological_order
+from autograd.rules import between, local_derivatives, local_graphs, node_of, nodes_of
+
+__all__ = ["forward_grad", "grad", "gradcheck", "hessian"]
+
+
+def grad(y: Value, xs: Value | Iterable[Value], create_graph: bool = False) -> Any:
+    """dy/dx for each x in a list, or for a single x. With `create_graph` they are Values, to differentiate again.
+
+    >>> x = Value(2.0)
+    >>> [slope] = grad(x**3, [x], create_graph=True)
+    >>> slope.data, grad(slope, [x])
+    (12.0, [12.0])
+    """
+    wanted = nodes_of("xs", xs)
+    order = between(wanted, node_of("y", y))
+    found: list[Any]
+    if create_graph:
+        graphs, old = _sweep_on_values(order), set(topological_order(y))
+        found = [as_value(graphs.get(x, 0.0)) for x in wanted]
+        found = [g * 1 if g in old else g for g in found]  # d(a*b)/da is b's number, but must not be b itself
+    else:
+        numbers = sweep(order)
+        found = [numbers.get(x, 0.0) for x in wanted]
+    return found[0] if isinstance(xs, Value) else found
+
+
+def _sweep_on_values(order: Sequence[Value]) -> dict[Value, Any]:
+    """The chain rule done with Values, which records it as more graph."""
+    grads: dict[Value, Any] = {order[-1]: 1.0}
+    wanted = set(order)
+    for node in reversed(order):
+        for i, local in local_graphs(node, wanted):
+            source, share = node.inputs[i], _times(grads[node], local)
+            grads[source] = grads[source] + share if source in grads else share
+    return grads
+
+
+def _times(a: Any, b: Any) -> Any:
+    if not isinstance(a, Value) and a == 1:
+        return b
+    return a if not isinstance(b, Value) and b == 1 else a * b
+
+
+def forward_grad(y: Value, x: Value) -> float:
+    """dy/dx by the forward recursion: start from dx/dx = 1, and carry d(node)/dx up to y.
+
+    >>> x = Value(3.0)
+    >>> forward_grad(x * x + x, x)
+    7.0
+    """
+    return forward_sweep(between([node_of("x", x)], node_of("y", y)), x)[y]
+
+
+def forward_sweep(
+    order: Sequence[Value], x: Value, watch: Callable[[Value, int, float, float], None] | None = None
+) -> dict[Value, float]:
+    """d(node)/dx for each node in `order`. `watch` is told of every edge, as in the backward sweep."""
+    checks.reading(x)
+    slopes = {x: 1.0}
+    for node in order:
+        if node is not x:
+            slope = 0.0
+            for i, local in local_derivatives(node, slopes):
+                slope += local * slopes[node.inputs[i]]  # the chain rule
+                if watch:
+                    watch(node, i, local, slope)
+            slopes[node] = checks.finite_slope(node, slope)
+    return slopes
+
+
+def hessian(y: Value, xs: Iterable[Value]) -> list[list[float]]:
+    """The matrix of second derivatives.
+
+    >>> a, b = Value(1.0), Value(2.0)
+    >>> hessian(a * a * b, [a, b])
+    [[4.0, 2.0], [2.0, 0.0]]
+    """
+    xs = nodes_of("xs", xs)
+    return [grad(slope, xs) for slope in grad(y, xs, create_graph=True)]

@@ -1,0 +1,91 @@
+"""Count the arithmetic in a graph's forward and backward passes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+from autograd import display, engine
+from autograd.engine import Value, topological_order
+from autograd.functions import dot_op, total_op
+from autograd.rules import between, local_rules, node_of
+
+RULE = (
+    "Forward: +, - and negation count as an addition, * and / as a multiplication, and any other operation as a "
+    "function call; a dot or a total counts every product and sum in it.\n"
+    "Backward: each edge that does not come from a constant costs one multiplication and one addition "
+    "(grad += upstream * local), plus the operations in its local derivative."
+)
+_KINDS = {
+    engine.add: "additions", engine.subtract: "additions", engine.negate: "additions",
+    engine.multiply: "multiplications", engine.divide: "multiplications",
+}  # fmt: skip
+
+
+class Count(int):
+    """A total that also knows its parts."""
+
+    additions: int
+    multiplications: int
+    calls: int
+
+    def __new__(cls, total: int, additions: int = 0, multiplications: int = 0, calls: int = 0) -> Self:
+        count = super().__new__(cls, total)
+        count.additions, count.multiplications, count.calls = additions, multiplications, calls
+        return count
+
+
+@dataclass(frozen=True, repr=False)
+class Cost(display.Report):
+    forward: Count
+    backward: Count
+
+    @property
+    def ratio(self) -> float:
+        """Backward over forward; 0 for a graph with no operations."""
+        return self.backward / self.forward if self.forward else 0.0
+
+    def _table(self) -> tuple[str, list[list[str]], str]:
+        rows = [["pass", "additions", "multiplications", "function calls", "total"]]
+        for name, count in [("forward", self.forward), ("backward", self.backward)]:
+            rows.append([name, *(f"{n:,}" for n in (count.additions, count.multiplications, count.calls, count))])
+        return f"The backward pass costs {self.ratio:.2f} times the forward pass", rows, RULE
+
+
+def count_operations(y: Value, wrt: Value | None = None) -> Cost:
+    """What it costs to compute `y`, and its gradient. `wrt` counts only the edges between that node and `y`.
+
+    >>> cost = count_operations(Value(2.0) * Value(3.0))
+    >>> cost.forward, cost.backward, cost.ratio
+    (1, 4, 4.0)
+    """
+    order = topological_order(node_of("y", y))
+    swept = set(order if wrt is None else between([node_of("wrt", wrt)], y))
+    forward: Counter[str] = Counter()
+    backward: Counter[str] = Counter()
+    for node in order:
+        forward.update(_own_cost(node))
+        if node in swept:
+            stand_ins, rules = local_rules(node, swept)
+            backward.update(additions=len(rules), multiplications=len(rules))
+            counted = set(stand_ins)
+            waiting = [rule for _, rule in rules]
+            while waiting:
+                part = waiting.pop()
+                if isinstance(part, Value) and part not in counted:
+                    counted.add(part)
+                    backward.update(_own_cost(part))
+                    waiting += part.inputs
+    return Cost(Count(forward.total(), **forward), Count(backward.total(), **backward))
+
+
+def _own_cost(node: Value) -> dict[str, int]:
+    n = len(node.inputs)
+    if node.op is None or node.op is engine.safe_base:
+        return {}
+    if node.op is dot_op:
+        return {"multiplications": n // 2, "additions": (n - 1) // 2}
+    if node.op is total_op:
+        return {"additions": n - 1}
+    return {_KINDS.get(node.op, "calls"): 1}
