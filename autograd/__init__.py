@@ -7,6 +7,8 @@ import os as _os
 if "__path__" not in globals():
     __path__ = [_os.path.join(_os.path.dirname(__file__), "autograd")]
 
+from autograd.calculus import forward_grad, grad, gradcheck, hessian
+from autograd.cost import count_operations
 from autograd.drawing import draw
 from autograd.engine import Op, Value, VariadicOp, topological_order
 from autograd.functions import (
@@ -29,8 +31,36 @@ from autograd.functions import (
     tanh,
     total,
 )  # fmt: skip
+from autograd.stepping import explain
 
 __all__ = [
-    "Op", "Value", "VariadicOp", "cos", "dot", "draw", "exp", "leaky_relu", "log", "logsumexp", "maximum", "minimum",
-    "relu", "sigmoid", "sign", "sin", "softmax", "softplus", "sqrt", "step", "tanh", "topological_order", "total",
+    "Op",
+    "Value",
+    "VariadicOp",
+    "cos",
+    "count_operations",
+    "dot",
+    "draw",
+    "exp",
+    "explain",
+    "forward_grad",
+    "grad",
+    "gradcheck",
+    "hessian",
+    "leaky_relu",
+    "log",
+    "logsumexp",
+    "maximum",
+    "minimum",
+    "relu",
+    "sigmoid",
+    "sign",
+    "sin",
+    "softmax",
+    "softplus",
+    "sqrt",
+    "step",
+    "tanh",
+    "topological_order",
+    "total",
 ]  # fmt: skip

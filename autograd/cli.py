@@ -9,11 +9,14 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from autograd import checks, display
-from autograd.drawing import draw
+from autograd.drawing import graph
+from autograd.files import format_of
 from autograd.parsing import FUNCTIONS, MAX_LENGTH, parse_formula, parse_variables
+from autograd.stepping import explanation
 
 _EXAMPLES = f"""examples:
   chainrule "tanh(w*x + b)" w=-3 x=2 b=6.5 -o graph.png
+  chainrule "L = (w*x - 1)^2" w=3 x=2 --steps -o steps.html
 
 A formula has up to {MAX_LENGTH} characters: numbers, names, pi, e, + - * / ^ and
   {" ".join(FUNCTIONS)}"""
@@ -33,7 +36,13 @@ def _parser() -> _Parser:
     )
     parser.add_argument("formula", help='in quotes, such as "x^2 + 1" or "L = (w*x - 1)^2"')
     parser.add_argument("variables", nargs="*", default=[], metavar="name=number", help="the value of each variable")
-    parser.add_argument("-o", "--output", metavar="FILE", help="write the graph as .png, .svg, .pdf, .jpg or .dot")
+    parser.add_argument("--steps", action="store_true", help="print the chain rule, one edge at a time")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write the graph (.png .svg .pdf .jpg .dot) or the steps (.html .gif .tex .txt; .pdf with --steps)",
+    )
     parser.add_argument("--local", action="store_true", help="write each edge's local derivative on it")
     parser.add_argument("--dark", action="store_true", help="use a dark background")
     parser.add_argument("--digits", type=int, default=4, help="significant digits (default: 4)")
@@ -63,11 +72,19 @@ def _run(options: argparse.Namespace) -> None:
     result = parse_formula(options.formula, variables)
     name = result.label or "y"
     result.backward()
+    steps = explanation.explain(result, digits=digits)
     if options.output:
-        draw(result, options.output, local=options.local, dark=options.dark, digits=digits)
-    print(f"{name} = {display.number(result.data, digits)}")
-    for variable in variables.values():
-        print(f"∂{name}/∂{variable.label} = {display.number(variable.grad, digits)}")
+        format = format_of(options.output, dict.fromkeys(graph.FORMATS + explanation.FORMATS))
+        if format in explanation.FORMATS and (options.steps or format not in graph.FORMATS):
+            steps.save(options.output, dark=options.dark)
+        else:
+            graph.draw(result, options.output, local=options.local, dark=options.dark, digits=digits)
+    if options.steps:
+        print(steps)
+    else:
+        print(f"{name} = {display.number(result.data, digits)}")
+        for variable in variables.values():
+            print(f"∂{name}/∂{variable.label} = {display.number(variable.grad, digits)}")
     if options.output:
         print(f"wrote {options.output}")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ from itertools import count
 
 from autograd.engine import Value
 
+_PACKAGE = os.path.dirname(__file__) + os.sep
 LONGEST_NAME = 120
 LONGEST_LIST = 1000  # a longer list is data, and is not searched for nodes
 
@@ -23,10 +25,11 @@ def names_of(nodes: Iterable[Value]) -> dict[Value, str]:
     return {node: printable(name) for node, name in names.items() if name}
 
 
-def unique_names(nodes: list[Value]) -> dict[Value, str]:
+def unique_names(nodes: list[Value], root: Value) -> dict[Value, str]:
     """A different name for every node but the constants: v1, v2, ... where there is none, and z, z#2 for twins."""
-    nodes = [node for node in nodes if node.role != "constant"]
+    nodes = [node for node in dict.fromkeys(nodes) if node.role != "constant" or node is root]
     given = names_of(nodes)
+    given.setdefault(root, "out" if "y" in given.values() else "y")
     taken = set(given.values())
     spare = (name for k in count(1) if (name := f"v{k}") not in taken)
     uses: Counter[str] = Counter()
@@ -50,7 +53,7 @@ def printable(text: str) -> str:
 def _variables() -> Iterator[tuple[str, Value]]:
     """The Values in scope where the user called us, best names first."""
     frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "autograd":
+    while frame and frame.f_code.co_filename.startswith(_PACKAGE):
         frame = frame.f_back
     if frame is None:
         return

@@ -89,6 +89,13 @@ class Network(Module):
         return [(f"layer {k}'s {what}", layer, part) for k, (layer, part) in enumerate(zip(grid, parts), 1)]
 
 
+def network_of(model: object) -> Network:
+    """An argument that must be made of layers of neurons."""
+    if not isinstance(model, Network):
+        raise TypeError(f"this needs a Neuron, a Layer or an MLP, got {type(model).__name__}")
+    return model
+
+
 def _frozen(numbers: list[Any]) -> Any:
     """A read-only array: it is a copy, so a write to one element would otherwise be lost without a word."""
     import numpy as np

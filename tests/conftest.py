@@ -22,6 +22,15 @@ def program():
     return find
 
 
+@pytest.fixture(scope="session")
+def browser(program):
+    from playwright.sync_api import sync_playwright
+
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
 @pytest.fixture(params=["system", "bundled"])
 def route(request, program, monkeypatch):
     """Run a test with the system's dot, and again with none on the PATH."""

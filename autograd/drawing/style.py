@@ -19,11 +19,17 @@ class Theme(NamedTuple):
     parameter: str
     operation: str
     highlight: str
+    collecting: str
+    finished: str
     strongest_tint: float  # as much colour as still leaves the ink easy to read
 
 
-LIGHT = Theme("#ffffff", "#1c2128", "#59636e", "#7d8791", "#e2f3e8", "#efe7f8", "#e9edf1", "#c2185b", 0.85)
-DARK = Theme("#14181d", "#f0f3f6", "#aab4bf", "#8b96a1", "#1d3a2a", "#372b4b", "#2c343d", "#ff7eb0", 0.55)
+LIGHT = Theme(
+    "#ffffff", "#1c2128", "#59636e", "#7d8791", "#e2f3e8", "#efe7f8", "#e9edf1", "#c2185b", "#fff3cf", "#cfe6fa", 0.85
+)
+DARK = Theme(
+    "#14181d", "#f0f3f6", "#aab4bf", "#8b96a1", "#1d3a2a", "#372b4b", "#2c343d", "#ff7eb0", "#4a3d16", "#1b4262", 0.55
+)
 
 
 def gradient_colour(grad: float, largest: float, theme: Theme) -> str:

@@ -56,7 +56,7 @@ def test_formulas_read_as_they_do_on_paper(words, expected, capsys):
         (["x", "x=nan"], "finite number"),
         (["x", "x=1", "x=2"], "twice"),
         (["x", "x"], "name=number"),
-        (["x", "x=1", "-o", "g.txt"], ".png"),
+        (["x", "x=1", "-o", "g.doc"], ".png"),
         ([""], "empty"),
     ],
 )

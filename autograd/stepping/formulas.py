@@ -1,0 +1,119 @@
+"""Write a small graph as a formula, with only the brackets that it needs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from autograd import display, engine
+from autograd.engine import Value
+from autograd.functions import dot_op, shift_op, split_dot, total_op
+
+SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula holds together
+MOST_TERMS = 8  # a longer list is shortened with …
+DEEPEST = 12
+
+
+class Formula(NamedTuple):
+    text: str
+    binding: int = ATOM
+
+
+class Notation:
+    """How each piece of a formula is spelled. This one is plain text."""
+
+    times, dots, gains = "·", "…", "+="
+
+    def __init__(self, digits: int = 4) -> None:
+        self.digits = digits
+
+    def word(self, name: str) -> str:
+        return name
+
+    def numeral(self, x: float) -> str:
+        return display.number(x, self.digits)
+
+    def bracket(self, text: str) -> str:
+        return f"({text})"
+
+    def derivative(self, top: str, bottom: str) -> str:
+        return f"∂{self.name(top).text}/∂{self.name(bottom).text}"
+
+    def quotient(self, a: Formula, b: Formula) -> Formula:
+        return Formula(f"{self.first(a, PRODUCT)}/{self.later(b, POWER)}", PRODUCT)
+
+    def power(self, a: Formula, b: Formula) -> Formula:
+        return Formula(f"{self.first(a, ATOM)}^{self.later(b, POWER)}", POWER)
+
+    def name(self, name: str) -> Formula:
+        """A name that looks like a formula itself, such as a+b, goes in brackets."""
+        return Formula(self.bracket(self.word(name)) if re.search(r"[-+*/^·<>= ]", name) else self.word(name))
+
+    def number(self, x: float) -> Formula:
+        text = self.numeral(x)
+        return Formula(text, ATOM if re.fullmatch(r"[\d.]+", text) else PRODUCT)
+
+    def first(self, part: Formula, binding: int) -> str:
+        return part.text if part.binding >= binding else self.bracket(part.text)
+
+    def later(self, part: Formula, binding: int) -> str:
+        """After an operator, a leading minus needs brackets too."""
+        return self.bracket(part.text) if part.text.startswith("-") else self.first(part, binding)
+
+    def product(self, a: Formula, b: Formula) -> Formula:
+        return Formula(f"{self.first(a, PRODUCT)}{self.times}{self.later(b, PRODUCT)}", PRODUCT)
+
+    def sum(self, terms: list[Formula]) -> Formula:
+        if len(terms) == 1:
+            return terms[0]
+        return Formula(" + ".join([terms[0].text, *(self.later(term, SUM) for term in terms[1:])]), SUM)
+
+    def write(self, node: Value | float, known: Mapping[Value, Formula], depth: int = 0) -> Formula:
+        """The formula for `node`, in terms of the `known` nodes."""
+        if not isinstance(node, Value):
+            return self.number(node)
+        if node in known:
+            return known[node]
+        if node.op is None:
+            return self.number(node._data)
+        if depth > DEEPEST:
+            return Formula(self.dots)
+        # These keep floats out of trouble and leave the mathematics as it was.
+        if node.op is engine.safe_base or (node.inputs[-1].op is shift_op and node.op is engine.subtract):
+            return self.write(node.inputs[0], known, depth + 1)
+        if node.op in (engine.multiply, engine.power) and _is(node.inputs[1], 1):
+            return self.write(node.inputs[0], known, depth + 1)
+        if node.op is engine.multiply and _is(node.inputs[0], 1):
+            return self.write(node.inputs[1], known, depth + 1)
+        if node.op is engine.power and _is(node.inputs[1], 0):
+            return self.number(1)
+        return self.spell(node, known, depth)
+
+    def spell(self, node: Value, known: Mapping[Value, Formula], depth: int = 0) -> Formula:
+        """A node's own operation, applied to its inputs."""
+        assert node.op is not None
+
+        def part(x: Value) -> Formula:
+            return self.write(x, known, depth + 1)
+
+        if node.op is dot_op:
+            w, x, bias = split_dot(node.inputs)
+            products = [self.product(part(a), part(b)) for a, b in zip(w[:MOST_TERMS], x)]
+            return self.sum([*map(part, bias), *products] + [Formula(self.dots)] * (len(w) > MOST_TERMS))
+        parts = [part(x) for x in node.inputs[:MOST_TERMS]] + [Formula(self.dots)] * (len(node.inputs) > MOST_TERMS)
+        if node.op in (engine.add, total_op):
+            return self.sum(parts)
+        if node.op is engine.subtract:
+            return Formula(f"{parts[0].text} - {self.later(parts[1], PRODUCT)}", SUM)
+        if node.op is engine.negate:
+            return Formula(f"-{self.later(parts[0], PRODUCT)}", PRODUCT)
+        if binary := {engine.multiply: self.product, engine.divide: self.quotient, engine.power: self.power}.get(
+            node.op
+        ):
+            return binary(*parts)
+        return Formula(self.word(node.op.name) + self.bracket(", ".join(part.text for part in parts)))
+
+
+def _is(node: Value, number: float) -> bool:
+    return node.role == "constant" and node._data == number

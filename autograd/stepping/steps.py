@@ -1,0 +1,95 @@
+"""A sweep's record: one Step for each edge, and the paths that those edges make."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from autograd import display
+from autograd.stepping.formulas import SUM, Notation
+
+MAX_PATHS = 1000
+
+
+@dataclass(frozen=True)
+class Step:
+    """One use of the chain rule, on the edge from `input` into `node`: after = before + local * carried."""
+
+    mode: str  # "backward" or "forward"
+    anchor: str  # where the sweep began: the output, or in forward mode the wrt node
+    node: str
+    input: str
+    position: int  # which of the node's inputs this is, from 0
+    rule: str  # the local derivative as a formula
+    local: float
+    carried: float  # d(anchor)/d(node), or in forward mode d(input)/d(anchor)
+    before: float
+    after: float
+
+    @property
+    def contribution(self) -> float:
+        return self.local * self.carried
+
+    def said(self, notation: Notation, rule: str | None = None) -> tuple[str, str, str]:
+        """The step three ways: the chain rule, the local rule, and the numbers."""
+        d, times = notation.derivative, f" {notation.times.strip()} "
+        local = d(self.node, self.input)
+        if self.mode == "backward":
+            total, factors, numbers = (
+                d(self.anchor, self.input),
+                [d(self.anchor, self.node), local],
+                [self.carried, self.local],
+            )
+        else:
+            total, factors, numbers = (
+                d(self.node, self.anchor),
+                [local, d(self.input, self.anchor)],
+                [self.local, self.carried],
+            )
+        product = times.join(notation.later(notation.number(x), SUM) for x in numbers)
+        return (
+            f"{total} {notation.gains} {times.join(factors)}",
+            f"{local} = {self.rule if rule is None else rule}",
+            f"{notation.numeral(self.before)} + {product} = {notation.numeral(self.after)}",
+        )
+
+    def __str__(self) -> str:
+        return "      ".join(self.said(Notation()))
+
+
+class Path(NamedTuple):
+    """One route from a node to the output, with the local derivative of each edge along it."""
+
+    nodes: tuple[str, ...]
+    factors: tuple[float, ...]
+
+    @property
+    def product(self) -> float:
+        return math.prod(self.factors, start=1.0)
+
+    def __str__(self) -> str:
+        factors = " · ".join(map(display.factor, self.factors)) or "1"
+        return f"{' → '.join(self.nodes)}:  {factors} = {display.number(self.product)}"
+
+
+def paths(steps: Sequence[Step], start: str, end: str) -> list[Path]:
+    """Every route from `start` to `end` along the steps, which must be in forward order."""
+    onward, routes = defaultdict(list), Counter({start: 1})
+    for step in steps:
+        onward[step.input].append(step)
+        routes[step.node] = min(routes[step.node] + routes[step.input], MAX_PATHS + 1)
+    if routes[end] > MAX_PATHS:
+        raise ValueError(f"there are more than {MAX_PATHS:,} paths, too many to list. The steps add them all up")
+    found = [Path((start,), ())] if start == end else []
+    trail: list[Step] = []
+    stack = [(0, step) for step in reversed(onward[start])]
+    while stack:
+        length, step = stack.pop()
+        trail[length:] = [step]
+        stack += [(length + 1, following) for following in reversed(onward[step.node])]
+        if step.node == end:
+            found.append(Path((start, *(s.node for s in trail)), tuple(s.local for s in trail)))
+    return found

@@ -1,0 +1,164 @@
+"""The lectures' two recursions through a network, computed in their own terms and shown with their numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from autograd.calculus import grad
+from autograd.display import Report, factor, number
+from autograd.engine import Value, as_value
+from autograd.names import printable
+from nn import shapes
+from nn.activations import function_of
+from nn.criterion import Criterion, Loss
+from nn.modules import Neuron
+from nn.network import LayerTrace, Network, network_of
+from nn.notation import Name
+
+
+class NeuronStep(NamedTuple):
+    """da/dw = slope * (direct + weighted_sum), for one neuron. Layers and neurons are counted from 1."""
+
+    layer: int
+    neuron: int
+    slope: float  # g'(z)
+    direct: float
+    terms: list[tuple[float, float]]  # (W, da'/dw) for each neuron of the layer before
+
+    @property
+    def weighted_sum(self) -> float:
+        return sum((weight * derivative for weight, derivative in self.terms), 0.0)
+
+    @property
+    def derivative(self) -> float:
+        return self.slope * (self.direct + self.weighted_sum)
+
+
+@dataclass(frozen=True, repr=False)
+class ForwardRecursion(Report):
+    wrt: str
+    steps: list[NeuronStep]
+
+    @property
+    def derivatives(self) -> list[float]:
+        """d(output)/dw, for each output."""
+        return [step.derivative for step in self.steps if step.layer == self.steps[-1].layer]
+
+    def _table(self) -> tuple[str, list[list[str]], str]:
+        rows = [["neuron", "g′(z)", "direct", "Σ W · da′/dw", "da/dw"]]
+        for step in self.steps:
+            terms = " + ".join(f"{factor(w)}·{factor(d)}" for w, d in step.terms if d)
+            weighted = f"{terms} = {number(step.weighted_sum)}" if terms else "0"
+            name = str(Name("a", step.layer, step.neuron))
+            rows.append([name, number(step.slope), number(step.direct), weighted, number(step.derivative)])
+        return f"da/dw = g′(z) · (direct + Σ W · da′/dw), for w = {self.wrt}", rows, "Terms that are 0 are left out."
+
+
+def forward_recursion(model: Network, x: Any, wrt: Value) -> ForwardRecursion:
+    """How every neuron's output moves with one parameter, from the first layer to the last.
+
+    >>> neuron = Neuron(2, "linear")
+    >>> forward_recursion(neuron, [3, 4], wrt=neuron.w[1]).derivatives
+    [4.0]
+    """
+    if not any(
+        wrt is p
+        for layer in network_of(model).grid()
+        for neuron in layer
+        for p in [*neuron.w, neuron.b]
+        if p is not None
+    ):
+        raise ValueError("wrt must be one of the model's weights or biases, such as model.layers[0].neurons[0].w[0]")
+    steps: list[NeuronStep] = []
+    derivatives = [0.0] * model.nin  # the inputs do not depend on w
+    for k, (layer, before, record) in enumerate(_passes(model, x), 1):
+        for j, (neuron, z) in enumerate(zip(layer, record.z), 1):
+            direct = sum(a for w, a in zip(neuron.w, before) if w is wrt) + float(neuron.b is wrt)
+            terms = [(w.data, derivative) for w, derivative in zip(neuron.w, derivatives)]
+            steps.append(NeuronStep(k, j, _slope(neuron, z), direct, terms))
+        derivatives = [step.derivative for step in steps[-len(layer) :]]
+    return ForwardRecursion(printable(wrt.label) or "w", steps)
+
+
+class LayerStep(NamedTuple):
+    """One layer of backpropagation, as NumPy arrays."""
+
+    d: Any  # dL/da; None where the loss works straight from z, as cross_entropy does
+    slope: Any  # g'(z)
+    delta: Any  # dL/dz
+    dW: Any
+    db: Any
+
+
+@dataclass(frozen=True, repr=False)
+class Backpropagation(Report):
+    loss: float
+    layers: list[LayerStep]  # in the model's order
+
+    def _table(self) -> tuple[str, list[list[str]], str]:
+        rows = [["layer", "quantity", "from", "numbers"]]
+        for k, step in reversed(list(enumerate(self.layers, 1))):
+            source = "the loss" if k == len(self.layers) else f"{Name('W', k + 1)}ᵀ {Name('δ', k + 1)}"
+            lines = [("g′(z)", "the forward pass", step.slope), ("δ", "the loss, straight from z", step.delta)]
+            if step.d is not None:
+                lines = [("d = dL/da", source, step.d), lines[0], ("δ", "d ⊙ g′(z)", step.delta)]
+            lines += [("" if j else "dL/dW", "" if j else "δ a′ᵀ", row) for j, row in enumerate(step.dW)]
+            lines += [("dL/db", "δ", step.db)]
+            for i, (quantity, formula, numbers) in enumerate(lines):
+                rows.append(["" if i else str(k), quantity, formula, f"[ {'   '.join(map(number, numbers))} ]"])
+        return f"Backpropagation in matrices, from L = {number(self.loss)}", rows, "a′ is the layer's input."
+
+
+def backpropagation(model: Network, x: Any, target: Any = None, loss: Loss = "square") -> Backpropagation:
+    """The gradient of one row's loss, by matrices, from the last layer to the first. With no target, L is the output.
+
+    >>> backpropagation(Neuron(2, "linear", init="zeros"), [3, 4], target=1).layers[0].dW.tolist()
+    [[-6.0, -8.0]]
+    """
+    import numpy as np
+
+    passes = _passes(network_of(model), x)
+    last = passes[-1][2]
+    if target is not None:
+        L = Criterion(loss, last.a, shapes.as_list(target))(last.a, shapes.as_list(target))
+    elif len(last.a) == 1:
+        L = last.a[0]
+    else:
+        raise ValueError(f"the model has {len(last.a)} outputs, so it needs a target to make one loss of them")
+
+    from_z = any(z in node.inputs for node in _above(L, last.a) for z, a in zip(last.z, last.a) if z is not a)
+    d = None if from_z else np.array([0.0 if a.role == "constant" else grad(L, a) for a in last.a])
+    steps = []
+    for layer, before, record in reversed(passes):
+        W = np.array([[w.data for w in neuron.w] for neuron in layer])
+        slope = np.array([_slope(neuron, z) for neuron, z in zip(layer, record.z)])
+        with np.errstate(over="raise", invalid="raise"):
+            delta = np.array(grad(L, record.z)) if d is None else d * slope
+            steps.append(LayerStep(d, slope, delta, dW=np.outer(delta, before), db=delta))
+            d = W.T @ delta
+    return Backpropagation(L.data, steps[::-1])
+
+
+def _passes(model: Network, x: Any) -> list[tuple[list[Neuron], list[float], LayerTrace]]:
+    """Each layer's neurons, the numbers that came in, and what it computed."""
+    inputs = [Value(v.data) for v in shapes.as_inputs(x, model.nin)]
+    records = model.trace(inputs)
+    incoming = [[a.data for a in layer] for layer in [inputs, *(record.a for record in records)]]
+    return list(zip(model.grid(), incoming, records))
+
+
+def _slope(neuron: Neuron, z: Value) -> float:
+    """g'(z), from the activation's own declaration."""
+    z = z.detach()
+    return float(grad(as_value(function_of(neuron.activation)(z)), z))
+
+
+def _above(root: Value, floor: list[Value]) -> set[Value]:
+    """The nodes that can be reached from `root` without passing through `floor`."""
+    found, waiting = set(floor), [root]
+    while waiting:
+        if (node := waiting.pop()) not in found:
+            found.add(node)
+            waiting += node.inputs
+    return found - set(floor)

@@ -1,0 +1,141 @@
+import math
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+from pytest import approx
+
+import nn
+from autograd import engine, functions
+from autograd.cli import main
+from autograd.engine import Op, Value, topological_order
+from autograd.stepping import explain
+from tests.references import ANY, AWKWARD_LABELS, PRIMITIVES, programs, run
+
+
+def diamond():
+    a = Value(2, "a")
+    b = a * 3
+    b.label = "b"
+    return a, (b + 1) * (b + 2)
+
+
+def test_a_step_says_it_three_ways():
+    w, x = Value(3), Value(2)
+    z = w * x
+    L = z / 2
+    e = explain(L, wrt=w)
+    assert str(e[-1]) == "∂L/∂w += ∂L/∂z · ∂z/∂w      ∂z/∂w = x      0 + 0.5 · 2 = 1"
+    assert [(step.node, step.input) for step in e] == [("L", "z"), ("z", "w")]
+    assert len({line.index(" 0 + ") for line in str(e).splitlines() if "+=" in line}) == 1
+
+
+def test_contributions_add_up_where_a_node_is_used_twice():
+    a, c = diamond()
+    assert [(s.before, s.contribution, s.after) for s in explain(c) if s.input == "b"] == [(0, 7, 7), (7, 8, 15)]
+    assert [str(path) for path in explain(c, wrt=a).paths()] == [
+        "a → b → v1 → c:  3 · 1 · 8 = 24",
+        "a → b → v2 → c:  3 · 1 · 7 = 21",
+    ]
+    assert not any(node.grad for node in topological_order(c)) and not c.label
+
+
+@settings(max_examples=60)
+@given(programs(list(PRIMITIVES)), st.tuples(ANY, ANY))
+def test_steps_and_paths_equal_backward_and_each_printed_rule_equals_its_number(program, point):
+    xs = [Value(x, label) for x, label in zip(point, "pq")]
+    y = run(program, xs)
+    backward, forward = explain(y, digits=17), explain(y, "forward", xs[0])
+    y.backward()
+    assert {step.input: step.after for step in backward}.get("p", 0) == xs[0].grad
+    assert forward.gradient == approx(xs[0].grad) == sum(path.product for path in forward.paths())
+    scope = {**vars(functions), **{name: node.data for node, name in backward.names.items()}}
+    for step in backward:
+        assert eval(step.rule.replace("·", "*").replace("^", "**"), scope) == approx(step.local)
+
+
+@pytest.mark.parametrize(
+    ("partial", "rule"),
+    [
+        (lambda x, out: 3 * x**2, "3·x^2"),
+        (lambda x, out: (x + 1) * (x - (out - 2)), "(x + 1)·(x - (y - 2))"),
+        (lambda x, out: x + (out * x) + (x + 1), "x + y·x + x + 1"),
+        (lambda x, out: 1 / (x * out) - -x, "1/(x·y) - (-x)"),
+        (lambda x, out: (-x) ** 2 + (x**2) ** -1, "(-x)^2 + (x^2)^(-1)"),
+        (lambda x, out: math.cos(x), "-0.4161"),
+    ],
+)
+def test_a_users_op_gets_a_formula_with_minimal_brackets(partial, rule):
+    assert explain(Op("f", lambda x: x, partial)(Value(2, "x")))[0].rule == rule
+
+
+def test_twins_get_different_names_and_an_unrelated_input_gives_zero():
+    y = Value(1, "z") * Value(2, "z")
+    assert [step.input for step in explain(y)] == ["z", "z#2"]
+    for mode in ("backward", "forward"):
+        e = explain(y, mode, wrt=Value(1))
+        assert (e.steps, e.gradient, e.paths()) == ([], 0, []) and "iframe" in e.to_html()
+
+
+def test_limits_and_mistakes_are_named():
+    x = y = Value(1)
+    for _ in range(400):
+        y = (y + y) / 2
+    for f, words in [
+        (explain(y).to_html, "wrt=.*text view"),
+        (explain(y, wrt=x).paths, "1,000 paths"),
+        (explain(y).paths, "wrt="),
+        (lambda: explain(y, "forward"), "wrt="),
+        (lambda: explain(y).save("steps.doc"), r"\.html"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            f()
+
+
+def test_the_player_is_small_and_grows_linearly():
+    bundle = explain(nn.MLP(2, [3, 1], seed=0)([1, 2]))._repr_mimebundle_()
+    assert len(bundle["text/html"].encode()) + len(bundle["image/png"]) * 4 / 3 < 150_000
+    short, long = (len(explain(sum([Value(1)] * n)).to_html()) for n in (8, 80))
+    assert long < 10 * short
+
+
+def test_one_weight_of_a_large_network_can_be_played():
+    model = nn.MLP(2, [16, 16, 1], seed=0)
+    assert "iframe" in explain(model([1, 2]), wrt=model.parameters()[0]).to_html()
+
+
+def test_latex_compiles_whatever_the_labels(program, tmp_path):
+    labels = [*AWKWARD_LABELS, r"\undefined{", "x₁²₂", "ŷ′²", "²", "重み", "é ü", "[1]"]
+    y = functions.total(Value(1e-9, label) ** 2 / -3 for label in labels) * nn.MLP(2, [3, 1], "tanh")([1, 2])
+    explain(y).save(tmp_path / "steps.tex")
+    subprocess.run([program("pdflatex"), "-halt-on-error", "steps.tex"], cwd=tmp_path, check=True, capture_output=True)
+    text = subprocess.check_output([program("pdftotext"), "-raw", tmp_path / "steps.pdf", "-"], text=True)
+    assert all(label in "".join(text.split()) for label in labels if label.isascii())
+    assert (
+        r"\frac{\partial a}" not in explain(diamond()[1]).to_latex() and "\\documentclass" not in explain(y).to_latex()
+    )
+
+
+def test_slides_have_a_page_a_frame_and_labels_as_typed(program, tmp_path, capfd):
+    labels = [r"$\bad$", "W_{jk}"]
+    e = explain(Value(2, labels[0]) * Value(3, labels[1]))
+    for suffix in ("pdf", "gif"):
+        e.save(tmp_path / f"steps.{suffix}", progress=False)
+    pages = subprocess.check_output([program("pdftotext"), tmp_path / "steps.pdf", "-"], text=True).split("\f")[:-1]
+    assert len(pages) == Image.open(tmp_path / "steps.gif").n_frames == 6  # start, 1 operation, seed, 2 steps, done
+    assert "0+1·3=3" in pages[3].replace(" ", "") and all(label in pages[3] for label in labels)
+    assert e.draw(-1, tmp_path / "step.png").png != e.draw(0).png and Image.open(tmp_path / "step.png").width == 1920
+    assert capfd.readouterr() == ("", "")
+
+
+def test_explain_runs_the_engines_own_sweep(monkeypatch):
+    monkeypatch.setattr(engine.tanh, "partials", (lambda x, out: 7 * x,))
+    [step] = explain(Value(2, "x").tanh())
+    assert (step.rule, step.after) == ("7·x", 14)
+
+
+def test_the_command_prints_and_saves_steps(tmp_path, capsys):
+    main(["w*x", "w=3", "x=2", "--steps", "-o", str(tmp_path / "s.html")])
+    assert "∂y/∂w = x" in capsys.readouterr().out and "∂y/∂w = x" in (tmp_path / "s.html").read_text("utf-8")

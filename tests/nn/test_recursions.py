@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+import nn
+from autograd.calculus import grad
+
+X = [0.5, -1.0, 2.0]
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu", "linear", lambda z: z * z.sigmoid()])
+@pytest.mark.parametrize("options", [{}, {"fused": False, "bias": False}])
+def test_the_forward_recursion_equals_backward_for_every_parameter(activation, options):
+    model = nn.MLP(3, [5, 4, 2], activation, "sigmoid", seed=0, **options)
+    model.layers[1].neurons[0].w[1] = model.layers[0].neurons[0].w[0]  # a tied weight has two direct terms
+    expected = np.array([grad(output, model.parameters()) for output in model(X)]).T
+    assert np.array([nn.forward_recursion(model, X, p).derivatives for p in model.parameters()]) == approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("output", "loss", "target"),
+    [("tanh", "square", [1, -1]), ("sigmoid", "cross_entropy", [1, 0]), ("linear", "softmax_cross_entropy", 1)],
+)
+def test_the_matrix_form_equals_backward(output, loss, target):
+    model = nn.MLP(3, [5, 4, 2], "tanh", output, seed=0)
+    view, f = nn.backpropagation(model, X, target, loss), getattr(nn.losses, loss)
+    records = model.trace(X)
+    L = f(records[-1].a, target) if target == 1 else sum(map(f, records[-1].a, target))
+    L.backward()
+    for layer, record, step in zip(model.layers, records, view.layers, strict=True):
+        assert step.dW == approx(np.array([[w.grad for w in neuron.w] for neuron in layer.neurons]))
+        assert step.db == approx([neuron.b.grad for neuron in layer.neurons])
+        assert step.delta == approx([z.grad for z in record.z])
+    assert view.loss == L.data and "W⁽³⁾ᵀ δ⁽³⁾" in str(view)
+
+
+def test_the_table_shows_each_term_and_keeps_labels_as_text():
+    model = nn.MLP(1, [1, 1], "linear")
+    model.weights = [[[2]], [[-3]]]
+    w = model.parameters()[0]
+    w.label = "<b>"
+    view = nn.forward_recursion(model, 5, w)
+    assert str(view).splitlines()[3].split() == ["a⁽²⁾₁", "1", "0", "(-3)·5", "=", "-15", "-15"]
+    assert "w = &lt;b&gt;" in view._repr_html_()
+    with pytest.raises(ValueError, match="one of the model's"):
+        nn.forward_recursion(nn.Neuron(1), 5, w)
