@@ -7,6 +7,7 @@ import os as _os
 if "__path__" not in globals():
     __path__ = [_os.path.join(_os.path.dirname(__file__), "autograd")]
 
+from autograd.batching import batched
 from autograd.calculus import forward_grad, grad, gradcheck, hessian
 from autograd.cost import count_operations
 from autograd.drawing import draw
@@ -37,7 +38,7 @@ __all__ = [
     "Op",
     "Value",
     "VariadicOp",
-    "cos",
+    "batched", "cos",
     "count_operations",
     "dot",
     "draw",

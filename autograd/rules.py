@@ -26,6 +26,30 @@ def nodes_of(name: str, xs: Value | Iterable[Value]) -> list[Value]:
     return [node_of(name, xs)]
 
 
+def leaves_of(name: str, xs: Iterable[Value]) -> list[Value]:
+    """An argument that lists parameters. A Value that is listed twice counts once."""
+    if hasattr(xs, "parameters"):
+        raise TypeError(f"{name} must be a list of Values: pass model.parameters(), not the model")
+    leaves = list(dict.fromkeys(nodes_of(name, xs)))
+    if any(leaf.op or leaf.role == "constant" for leaf in leaves):
+        raise ValueError(f"{name} must be leaves made with Value(...), not results of operations or constants")
+    return leaves
+
+
+def assign(parameters: Sequence[Value], numbers: Sequence[float]) -> None:
+    """Set them all, even if Ctrl-C arrives halfway."""
+    wanted: dict[Value, float] = {}
+    for parameter, number in zip(parameters, numbers):
+        if wanted.setdefault(parameter, number) != number:
+            raise ValueError(f"one Value serves as two weights, and cannot be both {wanted[parameter]} and {number}")
+    try:
+        for parameter, number in wanted.items():
+            parameter.data = number
+    except KeyboardInterrupt:
+        assign(parameters, numbers)
+        raise
+
+
 def between(sources: Iterable[Value], root: Value) -> list[Value]:
     """The nodes on a path from any of `sources` to `root`, in topological order. `root` is always there."""
     reached = set(sources)

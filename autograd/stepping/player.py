@@ -27,7 +27,7 @@ def page(scene: Scene, dark: bool = False) -> str:
 
 
 def embedded(scene: Scene, poster: bytes) -> str:
-    """The page in a sandboxed iframe. An untrusted notebook strips the iframe and the style, which uncovers the poster."""
+    """The page in a sandboxed iframe. An untrusted notebook strips the iframe, which uncovers the poster."""
     if scene.wide:
         height = round(min(620, 250 + scene.height * min(1.3, 850 / scene.width)))
     else:

@@ -1,0 +1,66 @@
+"""The public face of batching."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from autograd import checks
+from autograd.engine import Value
+from autograd.rules import leaves_of
+
+if TYPE_CHECKING:
+    from autograd.batching.runners import Replay, Result
+
+
+def batched(f: Callable[..., Any], parameters: Iterable[Value] = ()) -> Batched:
+    """Turn a function of one row into a fast function of many.
+
+    `f` gets one row of each array: a Value from a flat array, and a NumPy array of Values from a table.
+
+    >>> w = Value(2.0)
+    >>> errors = batched(lambda x, target: (w * x - target) ** 2, parameters=[w])
+    >>> errors([1, 2], [2, 1]).tolist()
+    [0.0, 9.0]
+    >>> errors.backward([1, 2], [2, 1]), w.grad
+    (4.5, 6.0)
+    """
+    return Batched(f, leaves_of("parameters", parameters))
+
+
+class Batched:
+    """Each call traces `f` on its first row, so it sees every change since the last. The array plan is reused."""
+
+    def __init__(self, f: Callable[..., Any], parameters: list[Value]) -> None:
+        self.f, self.parameters = f, parameters
+        self._replay: Replay | None = None
+
+    def __call__(self, *arrays: Any) -> Any:
+        """An array with one result a row, or one row of results a row if `f` returns a list."""
+        replay, result = self._run(arrays, gradient=False)
+        return result.outputs.T if replay.trace.many else result.outputs[0]
+
+    def backward(self, *arrays: Any) -> float:
+        """Return the mean of `f` over the rows, and add its gradient to each parameter's `.grad`."""
+        _, result = self._run(arrays, gradient=True)
+        totals = [checks.accumulated(p.grad, g) for p, g in zip(self.parameters, result.gradient.tolist())]
+        for parameter, total in zip(self.parameters, totals):
+            parameter.grad = total
+        return result.mean
+
+    def _run(self, arrays: tuple[Any, ...], gradient: bool) -> tuple[Replay, Result]:
+        from autograd.batching.runners import Replay, numbers_of
+        from autograd.batching.tables import as_array, same_length
+
+        if not arrays:
+            raise TypeError("pass at least one array, with a row for each call of the function")
+        data = {f"argument {k}": array for k, array in enumerate(arrays, 1)}
+        data = same_length({name: as_array(name, array) for name, array in data.items()})
+        tables = list(data.values())
+        previous, self._replay = self._replay, None  # a plan's arrays serve one call at a time, even across threads
+        replay = Replay(self.f, self.parameters, tables, previous)
+        if gradient and len(replay.trace.outputs) > 1:
+            raise ValueError(f"backward needs one number a row, and the function returns {len(replay.trace.outputs)}")
+        result = replay.run(numbers_of(self.parameters), tables, gradient=gradient)
+        self._replay = replay
+        return replay, result

@@ -1,0 +1,59 @@
+"""Turn users' data into float arrays, or say which row is wrong. Rows are counted from 0, by position."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograd import checks
+
+Array = NDArray[np.float64]
+
+
+def as_array(name: str, data: Any) -> Array:
+    """A list, array or pandas object as a flat array or a table of finite floats, with at least one row."""
+    if hasattr(data, "toarray"):
+        raise TypeError(f"{name} is a sparse matrix: pass {name}.toarray()")
+    if not isinstance(data, Iterable) or isinstance(data, str | bytes | Mapping | set):
+        raise TypeError(f"{name} must be a list, an array or a pandas object, got {type(data).__name__}")
+    if isinstance(data, Iterator):
+        data = list(data)
+    if np.ma.isMaskedArray(data):
+        data = np.ma.filled(np.ma.array(data, dtype=object), np.nan)
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        sizes = [np.asarray(row, dtype=object).size for row in data]
+        row = next((i for i, size in enumerate(sizes) if size != sizes[0]), None)
+        if row is None:
+            raise ValueError(f"{name} must be a flat list or a table of numbers, and its nesting is uneven") from None
+        raise ValueError(f"{name}, row {row}: it has {sizes[row]} number(s), and row 0 has {sizes[0]}") from None
+    if array.ndim not in (1, 2):
+        raise ValueError(f"{name} must be a flat list or a table, got shape {array.shape}")
+    if array.size == 0:
+        raise ValueError(f"{name} is empty")
+    if array.dtype.kind in "mM":
+        raise ValueError(f"{name}, row 0: expected a real number, got the date or duration {array.flat[0]}")
+    if array.dtype.kind in "biuf" and np.isfinite(numbers := array.astype(float, copy=False)).all():
+        return numbers
+    return _cell_by_cell(name, np.asarray(data, dtype=object))
+
+
+def _cell_by_cell(name: str, cells: NDArray[Any]) -> Array:
+    numbers = np.empty(cells.shape)
+    for place, cell in np.ndenumerate(cells):
+        try:
+            numbers[place] = checks.number(cell)
+        except (TypeError, ValueError, OverflowError) as error:
+            column = f", column {place[1]}" if cells.ndim == 2 and cells.shape[1] > 1 else ""
+            raise ValueError(f"{name}, row {place[0]}{column}: {error}") from None
+    return numbers
+
+
+def same_length(arrays: dict[str, Array]) -> dict[str, Array]:
+    if len({len(array) for array in arrays.values()}) > 1:
+        raise ValueError("the lengths differ: " + ", ".join(f"{name} has {len(a)} rows" for name, a in arrays.items()))
+    return arrays
