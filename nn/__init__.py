@@ -1,8 +1,30 @@
-"""Neural networks made of Values."""
+"""Neural networks made of Values: build them, train them and look inside."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from nn import losses
 from nn.base import Module
+from nn.history import History
+from nn.inspection import accuracy, collapse, gradient_sizes, risk
 from nn.modules import MLP, Layer, Neuron
+from nn.optim import SGD, Adam, Optimizer
 from nn.recursions import backpropagation, forward_recursion
+from nn.storage import load, save
+from nn.training import Diverged, fit
 
-__all__ = ["MLP", "Layer", "Module", "Neuron", "backpropagation", "forward_recursion", "losses"]
+__all__ = [
+    "MLP", "SGD", "Adam", "Diverged", "History", "Layer", "Module", "Neuron", "Optimizer", "accuracy",
+    "backpropagation", "collapse", "fit", "forward_recursion", "gradient_sizes", "load", "losses", "plots",
+    "risk", "save",
+]  # fmt: skip
+
+if TYPE_CHECKING:
+    from nn import plots
+else:
+
+    def __getattr__(name: str) -> object:
+        """`nn.plots` is imported when it is first used, because it loads matplotlib."""
+        if name == "plots":
+            return import_module("nn.plots")
+        raise AttributeError(f"module 'nn' has no attribute {name!r}")

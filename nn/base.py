@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from autograd.engine import Value
+from autograd.rules import assign
+from nn import shapes
 
 
 class Module:
@@ -35,6 +37,23 @@ class Module:
         """Forget the gradients so far. `backward()` adds to them, so call this before each new one."""
         for parameter in self.parameters():
             parameter.grad = 0.0
+
+    @property
+    def parameter_vector(self) -> Any:
+        """All the parameters' numbers as one array, in the order of `parameters()`. Assign it whole."""
+        return shapes.frozen([p.data for p in self.parameters()])
+
+    @parameter_vector.setter
+    def parameter_vector(self, numbers: Any) -> None:
+        parameters = self.parameters()
+        assign(parameters, shapes.vector("the parameter vector", numbers, len(parameters)))
+
+    def predict(self, X: Any, engine: str = "auto") -> Any:
+        """The outputs for every row of X: a flat array for one output, else rows x outputs."""
+        from nn.engines import evaluate
+
+        outputs = evaluate(self, self, X, engine)
+        return outputs[:, 0] if outputs.shape[1] == 1 else outputs
 
 
 def contents(module: Module, *, own_lists: bool = True) -> Iterator[Module | Value]:

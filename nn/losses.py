@@ -87,7 +87,7 @@ def l1(weights: Module | Iterable[Scalar]) -> Any:
     >>> l1([3, -4])
     7.0
     """
-    return total(abs(w) for w in _weights(weights))
+    return total(abs(w) for w in weights_of(weights))
 
 
 def l2(weights: Module | Iterable[Scalar]) -> Any:
@@ -96,11 +96,11 @@ def l2(weights: Module | Iterable[Scalar]) -> Any:
     >>> l2([3, -4])
     25.0
     """
-    w = _weights(weights)
+    w = weights_of(weights)
     return dot(w, w)
 
 
-def _weights(source: Module | Iterable[Scalar]) -> list[Any]:
+def weights_of(source: Module | Iterable[Scalar]) -> list[Any]:
     if not isinstance(source, Module):
         return list(source)
     biases = {part.b for part in contents(source, own_lists=False) if isinstance(part, Neuron)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from autograd.engine import Value
+from autograd.rules import assign
 from nn import shapes
 from nn.base import Module
 
@@ -46,7 +47,7 @@ class Network(Module):
     @property
     def weights(self) -> Any:
         """A neuron's vector, a layer's matrix (outputs x inputs), or an MLP's tuple of matrices. Assign it whole."""
-        matrices = tuple(_frozen([[w.data for w in neuron.w] for neuron in layer]) for layer in self.grid())
+        matrices = tuple(shapes.frozen([[w.data for w in neuron.w] for neuron in layer]) for layer in self.grid())
         return (matrices[0][0], matrices[0], matrices)[self._weight_axes - 1]
 
     @weights.setter
@@ -57,13 +58,13 @@ class Network(Module):
             numbers = []
             for name, layer, rows in self._each_layer("weights", weights):
                 numbers += shapes.matrix(name, rows, len(layer), len(layer[0].w))
-        shapes.assign([w for layer in self.grid() for neuron in layer for w in neuron.w], numbers)
+        assign([w for layer in self.grid() for neuron in layer for w in neuron.w], numbers)
 
     @property
     def biases(self) -> Any:
         """A vector with one bias a neuron (0 where it has none), or an MLP's tuple of vectors. Assign it whole."""
         vectors = tuple(
-            _frozen([0.0 if neuron.b is None else neuron.b.data for neuron in layer]) for layer in self.grid()
+            shapes.frozen([0.0 if neuron.b is None else neuron.b.data for neuron in layer]) for layer in self.grid()
         )
         return vectors if self._weight_axes == 3 else vectors[0]
 
@@ -77,7 +78,19 @@ class Network(Module):
                     numbers.append(number)
                 elif number:
                     raise ValueError(f"{name} cannot be set: the neurons were built with bias=False")
-        shapes.assign(nodes, numbers)
+        assign(nodes, numbers)
+
+    def features(self, X: Any, layer: int | None = None, engine: str = "auto") -> Any:
+        """The last hidden layer's outputs for every row of X, as rows x neurons. `layer` is an index into `layers`."""
+        from nn.engines import evaluate
+
+        count = len(self.grid())
+        if layer is None and count == 1:
+            raise ValueError("this model has no hidden layer: its features are its inputs")
+        index = -2 if layer is None else layer
+        if index not in range(-count, count):
+            raise ValueError(f"layer must be an index from 0 to {count - 1}, got {layer!r}")
+        return evaluate(self, lambda x: self.trace(x)[index].a, X, engine)
 
     def _each_layer(self, what: str, given: Any) -> list[tuple[str, list[Neuron], Any]]:
         grid = self.grid()
@@ -94,12 +107,3 @@ def network_of(model: object) -> Network:
     if not isinstance(model, Network):
         raise TypeError(f"this needs a Neuron, a Layer or an MLP, got {type(model).__name__}")
     return model
-
-
-def _frozen(numbers: list[Any]) -> Any:
-    """A read-only array: it is a copy, so a write to one element would otherwise be lost without a word."""
-    import numpy as np
-
-    array = np.array(numbers)
-    array.flags.writeable = False
-    return array

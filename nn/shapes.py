@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from autograd import checks
@@ -64,15 +64,10 @@ def _shape(rows: list[Any]) -> str:
     return f"{len(rows)} x {widths.pop()}" if len(widths) == 1 else f"{len(rows)} rows of different lengths"
 
 
-def assign(parameters: Sequence[Value], numbers: Sequence[float]) -> None:
-    """Set them all, even if Ctrl-C arrives halfway."""
-    wanted: dict[Value, float] = {}
-    for parameter, number in zip(parameters, numbers):
-        if wanted.setdefault(parameter, number) != number:
-            raise ValueError(f"one Value serves as two weights, and cannot be both {wanted[parameter]} and {number}")
-    try:
-        for parameter, number in wanted.items():
-            parameter.data = number
-    except KeyboardInterrupt:
-        assign(parameters, numbers)
-        raise
+def frozen(numbers: list[Any]) -> Any:
+    """A read-only array: it is a copy, so a write to one element would otherwise be lost without a word."""
+    import numpy as np
+
+    array = np.array(numbers)
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,112 @@
+"""Update rules. Each is written once, on the whole parameter vector, and serves both `step()` and `fit`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from autograd import checks
+from autograd.engine import Value
+from autograd.rules import assign, leaves_of
+
+Rate = float | Callable[[int], float]
+
+
+class Optimizer:
+    """`lr` is a number that can be changed at any time, or a function of the number of steps taken so far."""
+
+    def __init__(self, parameters: Iterable[Value], lr: Rate) -> None:
+        self.parameters, self.lr = leaves_of("parameters", parameters), lr
+        self.steps = 0
+        self.state: Any = None  # whatever the rule carries from one step to the next
+        if not self.parameters:
+            raise ValueError("there are no parameters to optimize")
+        self.rate()
+
+    def rule(self, theta: Any, grad: Any, lr: float) -> tuple[Any, Any]:
+        """The next parameter vector and the next state, from NumPy arrays. It changes nothing."""
+        raise NotImplementedError
+
+    def rate(self) -> float:
+        lr = checks.number(self.lr(self.steps) if callable(self.lr) else self.lr)
+        if lr < 0:
+            raise ValueError(f"the learning rate cannot be negative, got {lr}")
+        return lr
+
+    def propose(self, theta: Any, grad: Any) -> tuple[Any, Any]:
+        """The rule's result, if it is finite."""
+        import numpy as np
+
+        try:
+            with np.errstate(over="raise", invalid="raise", divide="raise"):
+                return self.rule(theta, grad, self.rate())
+        except FloatingPointError:
+            raise OverflowError("the update is too large for a float. Lower the learning rate") from None
+
+    def step(self) -> None:
+        """Move every parameter, using its `.grad`."""
+        import numpy as np
+
+        theta, state = self.propose(*np.array([(p.data, p.grad) for p in self.parameters]).T)
+        self.state, self.steps = state, self.steps + 1
+        assign(self.parameters, theta.tolist())
+
+    def zero_grad(self) -> None:
+        for parameter in self.parameters:
+            parameter.grad = 0.0
+
+
+class SGD(Optimizer):
+    """Step against the gradient. With momentum, step against a fading sum of all the gradients so far.
+
+    >>> w = Value(3.0)
+    >>> (w * w).backward()
+    >>> SGD([w], lr=0.25).step()
+    >>> w.data
+    1.5
+    """
+
+    def __init__(self, parameters: Iterable[Value], lr: Rate = 0.1, momentum: float = 0) -> None:
+        super().__init__(parameters, lr)
+        self.momentum = _fraction("momentum", momentum)
+
+    def rule(self, theta: Any, grad: Any, lr: float) -> tuple[Any, Any]:
+        if not self.momentum:
+            return theta - lr * grad, None
+        velocity = grad if self.state is None else self.momentum * self.state + grad
+        return theta - lr * velocity, velocity
+
+
+class Adam(Optimizer):
+    """Step against the recent mean gradient, divided by its recent size, so that every parameter moves about `lr`.
+
+    >>> w = Value(3.0)
+    >>> (w * w).backward()
+    >>> Adam([w], lr=0.25).step()
+    >>> round(w.data, 6)
+    2.75
+    """
+
+    def __init__(
+        self, parameters: Iterable[Value], lr: Rate = 0.01, betas: tuple[float, float] = (0.9, 0.999), eps: float = 1e-8
+    ) -> None:
+        super().__init__(parameters, lr)
+        beta1, beta2 = betas
+        self.betas, self.eps = (_fraction("each beta", beta1), _fraction("each beta", beta2)), checks.number(eps)
+        if self.eps <= 0:
+            raise ValueError(f"eps must be positive, got {eps}")
+
+    def rule(self, theta: Any, grad: Any, lr: float) -> tuple[Any, Any]:
+        (beta1, beta2), t = self.betas, self.steps + 1
+        mean, square = self.state or (0.0, 0.0)
+        mean = beta1 * mean + (1 - beta1) * grad
+        square = beta2 * square + (1 - beta2) * grad**2
+        # Both averages start at 0. Dividing by 1 - beta**t undoes that pull in the first steps.
+        direction = (mean / (1 - beta1**t)) / ((square / (1 - beta2**t)) ** 0.5 + self.eps)
+        return theta - lr * direction, (mean, square)
+
+
+def _fraction(name: str, x: float) -> float:
+    if not 0 <= checks.number(x) < 1:
+        raise ValueError(f"{name} must be at least 0 and below 1, got {x}")
+    return float(x)
