@@ -1,0 +1,12 @@
+"""The lectures' figures. Each takes `ax=` and returns it, and leaves the model's weights and gradients as they were."""
+
+from nn.plots.animation import Animation, animate
+from nn.plots.curves import activations, gradient_sizes, loss_curves, regression
+from nn.plots.diagram import network
+from nn.plots.landscape import risk_curve, risk_surface
+from nn.plots.regions import decision_regions, feature_space, hidden_responses
+
+__all__ = [
+    "Animation", "activations", "animate", "decision_regions", "feature_space", "gradient_sizes", "hidden_responses",
+    "loss_curves", "network", "regression", "risk_curve", "risk_surface",
+]  # fmt: skip

@@ -1,0 +1,110 @@
+"""Figures made of curves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from autograd.calculus import grad
+from autograd.engine import Value, as_value
+from autograd.media import plain_text
+from nn import inspection
+from nn.activations import Activation, canonical, function_of, name_of
+from nn.base import Module
+from nn.criterion import Loss
+from nn.engines import examples_for
+from nn.plots.common import COLOURS, MARKERS, axes, labelled, legend, line_style, panels
+
+
+def activations(
+    names: Activation | Iterable[Activation] = ("linear", "sigmoid", "tanh", "relu"),
+    *,
+    span: tuple[float, float] = (-4, 4),
+    ax: Any = None,
+) -> Any:
+    """A panel for each activation, or any function of one Value, with its derivative."""
+    chosen = [canonical(g) for g in ([names] if isinstance(names, str) or callable(names) else names)]
+    ax, cells = panels(ax, len(chosen), min(len(chosen), 5), (2.7, 2.7) if len(chosen) > 1 else (5, 3.5))
+    zs = np.linspace(*span, 400)
+    for cell, activation in zip(cells, chosen):
+        pairs = [(z, as_value(function_of(activation)(z))) for z in map(Value, zs)]
+        cell.axhline(0, color="0.85", linewidth=0.8)
+        [value] = cell.plot(zs, [a.data for _, a in pairs], **line_style(0))
+        [slope] = cell.plot(zs, [grad(a, z) for z, a in pairs], **line_style(1))
+        cell.set_title(name_of(activation), **plain_text(name_of(activation)))
+        cell.set(xlabel="z", ylabel="value and slope" if cell is cells[0] else "")
+        legend(cell, [(value, "g(z)"), (slope, "g′(z)")], loc="best")
+    return ax
+
+
+def loss_curves(histories: Any, *, accuracy: bool = False, log: bool = False, ax: Axes | None = None) -> Axes:
+    """Loss, or accuracy, by epoch: for one History, or a list or dict of them. Validation curves are dotted."""
+    series, runs = "accuracy" if accuracy else "loss", labelled(histories, "run")
+    if not runs or not all(getattr(history, series) for history in runs.values()):
+        raise ValueError(f"there is no {series} to plot in this history")
+    ax, keys = axes(ax), []
+    for k, (label, history) in enumerate(runs.items()):
+        training, validation = getattr(history, series), getattr(history, f"validation_{series}")
+        style: dict[str, Any] = line_style(k) | ({"marker": "o"} if len(training) == 1 else {})
+        keys.append((ax.plot(range(1, len(training) + 1), training, **style)[0], label or "training"))
+        if validation:
+            style["linestyle"] = ":"
+            [line] = ax.plot(range(1, len(validation) + 1), validation, **style)
+            keys.append((line, f"{label}, validation" if label else "validation"))
+    ax.set(xlabel="epoch", ylabel=series, yscale="log" if log else "linear")
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    if len(keys) > 1:
+        legend(ax, keys)
+    return ax
+
+
+def regression(models: Any, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
+    """Data with one input and one output, and the curve of one model, or of a list or dict of them."""
+    fits: dict[str, Module] = labelled(models, "model")
+    X, Y = examples_for(next(iter(fits.values())), X, y)
+    if X.shape[1] != 1 or Y.shape[1] != 1:
+        raise ValueError(f"this figure needs one input and one output, got {X.shape[1]} and {Y.shape[1]}")
+    xs = np.linspace(X.min(), X.max(), 300)
+    curves = {label or "model": model.predict(xs) for label, model in fits.items()}
+    ax = axes(ax)
+    keys: list[tuple[Any, str]] = [(ax.scatter(X, Y, s=16, color="0.45"), "data")]
+    keys += [
+        (ax.plot(xs, curve, linewidth=2, **line_style(k))[0], label) for k, (label, curve) in enumerate(curves.items())
+    ]
+    ax.set(xlabel="x", ylabel="y")
+    legend(ax, keys)
+    return ax
+
+
+def gradient_sizes(models: Any, X: Any, y: Any, loss: Loss = "square", *, ax: Axes | None = None) -> Axes:
+    """Gradient size by layer, on a log axis, for one model or a list or dict of them.
+
+    A dict may hold lists, such as one design under many seeds. Each is drawn as its median, in a band that holds the
+    middle 80%. A size of exactly 0 has no place on a log axis, so the legend counts those.
+    """
+    groups = {
+        label: group if isinstance(group, list | tuple) else [group]
+        for label, group in labelled(models, "model").items()
+    }
+    measured = {
+        label: [inspection.gradient_sizes(model, X, y, loss) for model in group] for label, group in groups.items()
+    }
+    if any(len({len(row) for row in rows}) != 1 for rows in measured.values()):
+        raise ValueError("the models under one label must have the same number of layers")
+    ax, keys = axes(ax), []
+    ax.set(xlabel="layer (1 is nearest the input)", ylabel="gradient size (root mean square)", yscale="log")
+    for k, (label, rows) in enumerate(measured.items()):
+        bands = np.percentile(rows, [10, 50, 90], axis=0)
+        low, median, high = np.where(bands > 0, bands, np.nan)
+        layers = np.arange(1, len(median) + 1)
+        [line] = ax.plot(layers, median, marker=MARKERS[k % len(MARKERS)], **line_style(k))
+        ax.fill_between(layers, low, high, color=COLOURS[k % len(COLOURS)], alpha=0.15, linewidth=0)
+        dead = sum(0 in row for row in rows)
+        keys.append((line, (label or "model") + (f" (exactly 0 in {dead} of {len(rows)})" if dead else "")))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    legend(ax, keys)
+    return ax

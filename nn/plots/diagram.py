@@ -1,0 +1,112 @@
+"""The neuron diagram."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle
+
+from autograd import checks
+from autograd.display import number
+from autograd.drawing.style import LIGHT
+from autograd.media import plain_text
+from nn import shapes
+from nn.activations import name_of
+from nn.network import Network, network_of
+from nn.notation import Name
+from nn.plots.common import SIGNS, axes, legend
+
+MAX_EDGES = 10_000
+MAX_NUMBERED = 12  # edges into one layer; past this only their colour and width speak
+MAX_NAMED = 9  # neurons in a column
+RADIUS = 0.3
+
+
+def network(
+    model: Network, x: Any = None, *, edges: str | None = "weights", bias: bool = False, ax: Axes | None = None
+) -> Axes:
+    """Circles and lines. `edges` shows "weights", "gradients" (each `.grad`) or None.
+
+    `x` puts the activations for that input in the circles, and `bias` draws each bias as the weight of an input 1.
+    """
+    checks.choice("edges", edges, ["weights", "gradients", None])
+    grid = network_of(model).grid()
+    if sum(len(neuron.w) for layer in grid for neuron in layer) > MAX_EDGES:
+        raise ValueError(f"the network has more than {MAX_EDGES:,} weights, too many to draw one by one")
+    sizes = [model.nin, *map(len, grid)]
+    biased = [bias and any(neuron.b is not None for neuron in layer) for layer in grid] + [False]
+    tallest = max(size + extra for size, extra in zip(sizes, biased))
+    gap = max(3.6, tallest * 1.3 / len(grid))
+    places = [
+        np.array([(k * gap, (size + extra - 1) / 2 - j) for j in range(size + extra)])
+        for k, (size, extra) in enumerate(zip(sizes, biased))
+    ]
+    values = None if x is None else [shapes.as_inputs(x, model.nin), *(record.a for record in model.trace(x))]
+
+    unit = min(0.95, 10 / (gap * len(grid) + 1.6))  # inches
+    ax = axes(ax, (unit * (gap * len(grid) + 1.6), unit * (tallest + 0.3) + 0.9))
+    wires = [
+        [
+            (places[k][i], places[k + 1][j], p.grad if edges == "gradients" else p.data)
+            for j, neuron in enumerate(layer)
+            for i, p in enumerate([*neuron.w, neuron.b] if biased[k] else neuron.w)
+            if p is not None
+        ]
+        for k, layer in enumerate(grid)
+    ]
+    largest = max(abs(amount) for layer in wires for *_, amount in layer) or 1.0
+    for into_layer in wires:
+        _wires(ax, into_layer, largest if edges else None)
+
+    for k, column in enumerate(places):
+        for j, (across, up) in enumerate(column):
+            is_bias = j == sizes[k]
+            fill = LIGHT.paper if is_bias else LIGHT.operation if k else LIGHT.input
+            ax.add_patch(
+                Circle((across, up), RADIUS, fc=fill, ec=LIGHT.ink, lw=0.8, ls="--" if is_bias else "-", zorder=3)
+            )
+            if tallest <= MAX_NAMED:
+                name = str(Name("a", k, j + 1) if k else Name("x", input=j + 1))
+                text = "1" if is_bias else name if values is None else number(values[k][j].data, 3)
+                size = 11 if len(text) < 6 and values is None else 9 if len(text) < 7 else 7
+                ax.text(across, up, text, ha="center", va="center", size=size, color=LIGHT.ink, zorder=4)
+
+    titles = ["inputs", *(f"layer {k}\n{name_of(layer[0].activation)}" for k, layer in enumerate(grid, 1))]
+    ax.set_xticks(gap * np.arange(len(sizes)), titles, **plain_text("".join(titles)))
+    ax.set(
+        xlim=(-0.8, gap * len(grid) + 0.8), ylim=(-tallest / 2, tallest / 2), yticks=[], aspect="equal", frame_on=False
+    )
+    ax.tick_params(length=0)
+    if edges:
+        keys = [(_key(SIGNS[1], "-"), f"{edges[:-1]} > 0"), (_key(SIGNS[0], "--"), f"{edges[:-1]} < 0")]
+        legend(ax, keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+    return ax
+
+
+def _key(colour: str, dashes: Any) -> Line2D:
+    return Line2D([], [], color=colour, linestyle=dashes, linewidth=2)
+
+
+def _wires(ax: Axes, wires: list[tuple[Any, Any, float]], largest: float | None) -> None:
+    lines = LineCollection([(start, end) for start, end, _ in wires], colors=LIGHT.line, linewidths=0.8)
+    ax.add_collection(lines)
+    if largest is None:
+        return
+    heaviest = 3.5 if len(wires) <= 30 else 1.5
+    lines.set(
+        color=[SIGNS[amount > 0] if amount else LIGHT.line for *_, amount in wires],
+        linewidth=[0.3 + heaviest * abs(amount) / largest for *_, amount in wires],
+        linestyle=["--" if amount < 0 else "-" for *_, amount in wires],
+    )
+    if len(wires) <= MAX_NUMBERED:
+        # Lines cross in the middle, so the numbers go near the end that has more room.
+        fanning_out = len({start[1] for start, *_ in wires}) < len({end[1] for _, end, _ in wires})
+        along = 0.5 if len({end[1] for _, end, _ in wires}) == 1 else 0.76 if fanning_out else 0.21
+        for start, end, amount in wires:
+            across, up = start + along * (end - start)
+            box = {"fc": LIGHT.paper, "ec": "none", "pad": 1}
+            ax.text(across, up, number(amount, 3), ha="center", va="center", size=8.5, color=LIGHT.ink, bbox=box)

@@ -1,0 +1,168 @@
+"""Figures over a plane of inputs or of features."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.lines import Line2D
+
+from autograd.batching.tables import Array
+from autograd.batching.tracing import outputs_of
+from autograd.display import number
+from autograd.functions import sigmoid
+from nn.base import Module
+from nn.engines import examples_for, inputs_for
+from nn.modules import MLP
+from nn.network import Network, network_of
+from nn.notation import Name
+from nn.plots.common import COLOURS, MARKERS, SIGNS, axes, legend, line_style, padded, panels
+
+RESOLUTION = 120
+MAX_PANELS = 32
+_BELOW = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.15), "frameon": False}  # where it hides no point
+Limits = tuple[tuple[float, float], tuple[float, float]]
+
+
+def decision_regions(model: Module, X: Any, y: Any, *, threshold: float | None = None, ax: Axes | None = None) -> Axes:
+    """The class that a model of two inputs picks at each point, under the data.
+
+    With several outputs it picks the largest. With one, the classes part at `threshold`: by default 0.5 for a sigmoid,
+    and otherwise halfway between the two labels in `y`.
+    """
+    X, Y = examples_for(model, X, y)
+    return _regions(model, X, Y, threshold, limits_of(X), ("x₁", "x₂"), ax)
+
+
+def feature_space(
+    model: MLP, X: Any, y: Any, *, threshold: float | None = None, limits: Limits | None = None, ax: Any = None
+) -> Any:
+    """Two panels: the data as given, and as a last hidden layer of two neurons sees it, with the last layer's line."""
+    features = two_features(model, X)
+    X, Y = examples_for(model, X, y)
+    ax, (left, right) = panels(ax, 2, 2, (4.5, 4.3))
+    if X.shape[1] == 2:
+        _regions(model, X, Y, threshold, limits_of(X), ("x₁", "x₂"), left).set_title("input space")
+    else:
+        shown = X[:, :2] if X.shape[1] > 1 else np.column_stack([X, np.zeros(len(X))])
+        legend(left, _scatter(left, shown, *_classes(Y, model.nout)))
+        left.set(
+            xlabel="x₁", ylabel="x₂" * (X.shape[1] > 1), title=f"input space ({min(2, X.shape[1])} of {X.shape[1]})"
+        )
+    names = (str(Name("a", len(model.layers) - 1, 1)), str(Name("a", len(model.layers) - 1, 2)))
+    _regions(model.layers[-1], features, Y, threshold, limits or limits_of(features), names, right)
+    right.set_title("learned feature space")
+    return ax
+
+
+def hidden_responses(model: Network, X: Any, *, layer: int = 0, ax: Any = None) -> Any:
+    """A panel for each neuron of `model.layers[layer]`: its output over the range of X's one or two columns."""
+    X = inputs_for(network_of(model), X)
+    if X.shape[1] == 1:
+        points = xs = np.linspace(*padded(X), 200)
+    else:
+        xs, ys, points = _mesh(limits_of(X))
+    count = model.features(X[:1], layer).shape[1]
+    if count > MAX_PANELS:
+        raise ValueError(f"the layer has {count} neurons, and this figure shows up to {MAX_PANELS}")
+    responses = model.features(points, layer).T
+    columns = min(count, 4 if count <= 16 else 8)
+    ax, cells = panels(ax, count, columns, (2.4, 2.1))
+    largest = float(np.abs(responses).max()) or 1.0
+    colours = LinearSegmentedColormap.from_list("signs", [SIGNS[0], "white", SIGNS[1]])
+    for j, (cell, response) in enumerate(zip(cells, responses)):
+        name = str(Name("a", layer % len(model.grid()) + 1, j + 1))
+        cell.set_title(name if response.any() else f"{name}: always 0", size="medium")
+        if X.shape[1] == 1:
+            cell.plot(xs, response, **line_style(0))
+            cell.set(xlabel="x", ylabel="output", ylim=padded(responses))
+        else:
+            picture = response.reshape(len(ys), len(xs))
+            extent = (xs[0], xs[-1], ys[0], ys[-1])
+            image = cell.imshow(
+                picture, colours, Normalize(-largest, largest), aspect="auto", origin="lower", extent=extent
+            )
+            cell.scatter(X[:, 0], X[:, 1], s=2, color="0.25", linewidths=0)
+            cell.set(xlabel="x₁" * (j >= count - columns), ylabel="x₂" * (j % columns == 0))
+    if X.shape[1] == 2:
+        cells[0].figure.colorbar(image, ax=ax if isinstance(ax, Axes) else cells, label="output", shrink=0.9)
+    return ax
+
+
+def two_features(model: Network, X: Any) -> Array:
+    features: Array = network_of(model).features(X)
+    if features.shape[1] != 2:
+        raise ValueError(f"this figure needs a last hidden layer of 2 neurons, and the model's has {features.shape[1]}")
+    return features
+
+
+def limits_of(points: Array) -> Limits:
+    if points.shape[1] != 2:
+        raise ValueError(f"this figure needs two inputs, and X has {points.shape[1]}")
+    return padded(points[:, 0]), padded(points[:, 1])
+
+
+def _mesh(limits: Limits) -> tuple[Array, Array, Array]:
+    xs, ys = (np.linspace(*span, RESOLUTION) for span in limits)
+    return xs, ys, np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+
+
+def _classes(Y: Array, outputs: int) -> tuple[Array, Array]:
+    """Each row's label, and all the labels in the order of their colours."""
+    if outputs == 1:
+        labels = np.unique(Y)
+        if Y.shape[1] != 1 or len(labels) != 2:
+            raise ValueError(
+                f"a model with one output separates two classes, and y has {len(labels)} different label(s)"
+            )
+        return Y[:, 0], labels
+    if outputs > len(COLOURS):
+        raise ValueError(f"this figure tells up to {len(COLOURS)} classes apart, and the model has {outputs} outputs")
+    if Y.shape[1] == outputs and ((Y > 0).sum(axis=1) == 1).all():
+        Y = Y.argmax(axis=1, keepdims=True)
+    if Y.shape[1] != 1 or not np.isin(Y, range(outputs)).all():
+        raise ValueError(f"y must give each row one class, numbered from 0 to {outputs - 1}")
+    return Y[:, 0], np.arange(outputs, dtype=float)
+
+
+def _scatter(ax: Axes, points: Array, y: Array, labels: Array) -> list[tuple[Any, str]]:
+    style: dict[str, Any] = {"s": 24, "edgecolors": "0.15", "linewidths": 0.3, "zorder": 3}
+    return [
+        (ax.scatter(*points[y == label].T, color=colour, marker=marker, **style), f"class {number(label)}")
+        for label, colour, marker in zip(labels, COLOURS, MARKERS)
+    ]
+
+
+def _regions(
+    model: Module,
+    points: Array,
+    Y: Array,
+    threshold: float | None,
+    limits: Limits,
+    names: tuple[str, str],
+    ax: Axes | None,
+) -> Axes:
+    xs, ys, mesh = _mesh(limits)
+    scores = model.predict(mesh).reshape(len(ys), len(xs), -1)
+    y, labels = _classes(Y, scores.shape[2])
+    if scores.shape[2] == 1:
+        if threshold is None:
+            threshold = 0.5 if outputs_of(model(points[0]))[0].op is sigmoid else float(labels.mean())
+        leads = [threshold - scores[..., 0], scores[..., 0] - threshold]
+    else:
+        leads = [scores[..., k] - np.delete(scores, k, axis=2).max(axis=2) for k in range(len(labels))]
+
+    ax = axes(ax, (5, 4.3))
+    for lead, colour in zip(leads, COLOURS):  # a class has the ground where it leads all the others
+        if lead.max() > 0:
+            ax.contourf(xs, ys, lead, [0, 2 * lead.max()], colors=[colour], alpha=0.2)
+        if lead.min() < 0 < lead.max():
+            ax.contour(xs, ys, lead, [0], colors="0.2", linewidths=1)
+    keys = _scatter(ax, points, y, labels)
+    if scores.shape[2] == 1 and threshold is not None:
+        keys.append((Line2D([], [], color="0.2", linewidth=1), f"output = {number(threshold)}"))
+    ax.set(xlim=limits[0], ylim=limits[1], xlabel=names[0], ylabel=names[1])
+    legend(ax, keys, ncols=min(len(keys), 4), **_BELOW)
+    return ax
