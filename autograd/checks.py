@@ -59,6 +59,22 @@ def is_array(x: object) -> bool:
     return getattr(x, "ndim", 0) > 0
 
 
+def mixed(op: Op, inputs: Sequence[Any]) -> Any:
+    """Apply an Op to inputs that are not all Values."""
+    for x in inputs:
+        if type(x) is not float or not isfinite(x):
+            break
+    else:  # all plain floats, as in every partial during a sweep
+        return evaluate(op, inputs)
+    from autograd.engine import Value, as_value
+
+    if any(map(is_array, inputs)):
+        return elementwise(op, inputs)
+    operands = [x._data if isinstance(x, Value) else number(x) for x in inputs]
+    out = evaluate(op, operands)
+    return op.apply(tuple(map(as_value, inputs)), tuple(operands)) if any(isinstance(x, Value) for x in inputs) else out
+
+
 def elementwise(op: Op, inputs: Sequence[Any]) -> Any:
     """Apply an Op to arrays. The result holds floats, or Values if any went in."""
     import numpy as np
@@ -99,12 +115,6 @@ def describe(op: Op, operands: Sequence[float]) -> str:
     if len(operands) == 2 and not op.name[:1].isalpha():
         return f" {op.name} ".join(f"({x:.12g})" if x < 0 else f"{x:.12g}" for x in operands)
     return f"{op.name}({', '.join(f'{x:.12g}' for x in operands[:8])}{', ...' if len(operands) > 8 else ''})"
-
-
-def one_each(op: Op, inputs: Sequence[Value], slopes: Sequence[Any]) -> Sequence[Any]:
-    if len(slopes) != len(inputs):
-        raise TypeError(f"{op.name} gave {len(slopes)} partials for {len(inputs)} inputs")
-    return slopes
 
 
 def no_slope(node: Value, error: Exception) -> Exception:

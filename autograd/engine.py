@@ -28,7 +28,7 @@ class Value(NumberLike):
 
     __slots__ = ("inputs", "op", "recorded")
 
-    def __init__(self, data: float, label: str | None = None, *, role: str = "input") -> None:
+    def __init__(self, data: float, label: str | None = None, role: str = "input") -> None:
         self._data = data if type(data) is float and math.isfinite(data) else checks.number(data)
         self._grad = None  # reads as 0 until a backward pass arrives
         self._label = label
@@ -95,14 +95,28 @@ class Op(Primitive):
 
     def __call__(self, *inputs: Any) -> Any:
         """A new node if any input is a Value, and a plain float otherwise."""
-        numbers = [x._data for x in inputs if isinstance(x, Value)]
-        if numbers and len(numbers) == len(inputs):
-            return _node(self, inputs, (*numbers, checks.evaluate(self, numbers)))
-        if any(map(checks.is_array, inputs)):
-            return checks.elementwise(self, inputs)
-        if numbers:
-            return self(*map(as_value, inputs))
-        return checks.evaluate(self, [checks.number(x) for x in inputs])
+        numbers = []
+        for x in inputs:
+            if not isinstance(x, Value):
+                return checks.mixed(self, inputs)  # plain numbers, alone or beside Values
+            numbers.append(x._data)
+        if len(inputs) != len(self.partials) and not (self.variadic and inputs):
+            return checks.evaluate(self, numbers)  # which refuses the wrong number of inputs
+        return self.apply(inputs, tuple(numbers))
+
+    def apply(self, inputs: tuple[Value, ...], numbers: tuple[float, ...]) -> Value:
+        """Compute the result, and record it in a new node."""
+        try:
+            out = self.value(numbers) if self.variadic else self.value(*numbers)
+        except (ArithmeticError, ValueError):
+            out = None
+        if type(out) is not float or not math.isfinite(out):
+            out = checks.evaluate(self, numbers)  # the careful way, which can say what went wrong
+        node = object.__new__(Value)
+        node._data, node._grad, node._label = out, None, None
+        node.op, node.inputs, node.recorded = self, inputs, numbers + (out,)
+        node.role = "operation"
+        return node
 
 
 class VariadicOp(Op):
@@ -116,7 +130,10 @@ class VariadicOp(Op):
     variadic = True
 
     def all_partials(self, at: Sequence[Any]) -> Sequence[Any]:
-        return checks.one_each(self, at[:-1], self.partials[0](at[:-1], at[-1]))
+        slopes: Sequence[Any] = self.partials[0](at[:-1], at[-1])
+        if len(slopes) != len(at) - 1:
+            raise TypeError(f"{self.name} gave {len(slopes)} partials for {len(at) - 1} inputs")
+        return slopes
 
 
 add = Op("+", operator.add, lambda a, b, out: 1.0, lambda a, b, out: 1.0)
@@ -156,34 +173,21 @@ def _base(x: Any, factor: Any) -> Any:
 
 def as_value(x: Value | float) -> Value:
     """A plain number joins a graph as a constant: a leaf that gets no gradient."""
-    return x if isinstance(x, Value) else Value(x, role="constant")
+    return x if isinstance(x, Value) else Value(x, None, "constant")
 
 
 def _unary(op: Op, x: Value) -> Value:
-    return _node(op, (x,), (x._data, checks.evaluate(op, (x._data,))))
+    return op.apply((x,), (x._data,))
 
 
 def _binary(op: Op, a: Any, b: Any) -> Value:
-    if not (isinstance(a, Value) and isinstance(b, Value)):
+    if not isinstance(b, Value):
         if checks.is_array(b):
             return cast(Value, NotImplemented)  # the array then applies the operator to each of its elements
-        a, b = as_value(a), as_value(b)
-    x, y = a._data, b._data
-    try:
-        out = op.value(x, y)
-    except (ArithmeticError, ValueError):
-        out = math.nan
-    if not math.isfinite(out):
-        checks.evaluate(op, (x, y))  # raises an error that says what went wrong
-    return _node(op, (a, b), (x, y, out))
-
-
-def _node(op: Op, inputs: tuple[Value, ...], recorded: tuple[float, ...]) -> Value:
-    node = object.__new__(Value)
-    node._data, node._grad, node._label = recorded[-1], None, None
-    node.op, node.inputs, node.recorded = op, inputs, recorded
-    node.role = "operation"
-    return node
+        b = as_value(b)
+    elif not isinstance(a, Value):
+        a = as_value(a)
+    return op.apply((a, b), (a._data, b._data))
 
 
 # ---- 3. The order
@@ -206,7 +210,9 @@ def topological_order(root: Value) -> list[Value]:
             seen.add(node)
             if node.inputs:
                 stack += (node, None)
-                stack += node.inputs[::-1]
+                for source in node.inputs[::-1]:
+                    if source not in seen:
+                        stack.append(source)
             else:
                 order.append(node)
     return order
@@ -227,6 +233,8 @@ def sweep(
             if op := node.op:
                 upstream = grads[node]  # complete: every node that uses this one has had its turn
                 slopes = op.all_partials(node.recorded) if isinstance(op, VariadicOp) else None
+                if slopes and upstream == 0 and not watch:
+                    continue  # many edges, and nothing to send along them
                 for i, source in enumerate(node.inputs):
                     if source in grads:
                         local = slopes[i] if slopes else op.partials[i](*node.recorded)

@@ -6,7 +6,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -49,13 +48,15 @@ def split_dot(inputs: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Sequ
 
 
 def _dot_value(inputs: Sequence[float]) -> float:
-    w, x, bias = split_dot(inputs)
-    return sum(map(operator.mul, w, x), 0.0) + sum(bias, 0.0)
+    n, z = len(inputs) // 2, 0.0
+    for i in range(n):
+        z += inputs[i] * inputs[n + i]
+    return z + inputs[-1] if len(inputs) % 2 else z
 
 
-def _dot_partials(inputs: Sequence[Any], out: Any) -> list[Any]:
-    w, x, bias = split_dot(inputs)
-    return [*x, *w] + [1.0] * len(bias)
+def _dot_partials(inputs: tuple[Any, ...], out: Any) -> tuple[Any, ...]:
+    n, has_bias = divmod(len(inputs), 2)
+    return inputs[n : 2 * n] + inputs[:n] + (1.0,) * has_bias  # for each w its x, for each x its w
 
 
 dot_op = VariadicOp("dot", _dot_value, _dot_partials)

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from autograd import checks
-from autograd.engine import Op, Value, VariadicOp, _node, topological_order
+from autograd.engine import Op, Value, VariadicOp, topological_order
 
 earlier = Op("earlier", lambda x: x, lambda x, out: 1.0)  # a node as it was before its .data was changed
 
@@ -76,7 +76,7 @@ def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] |
     """(position, derivative) for each edge from a wanted input. `at` stands in for the inputs and the output."""
     if node.op is None:
         return []
-    at = node.recorded if at is None else at
+    at = node.recorded if at is None else tuple(at)
     edges = [i for i, source in enumerate(node.inputs) if source in wanted and source.role != "constant"]
     try:
         if isinstance(node.op, VariadicOp):
@@ -98,7 +98,7 @@ def local_graphs(node: Value, wanted: Container[Value]) -> list[tuple[int, Value
 
 def as_recorded(node: Value, number: float) -> Value:
     """The node, or if its `.data` is no longer `number`, one that has that number and passes its gradient on."""
-    return node if node._data == number else _node(earlier, (node,), (number, number))
+    return node if node._data == number else earlier.apply((node,), (number,))
 
 
 def local_rules(node: Value, wanted: Container[Value]) -> tuple[dict[Value, Value], list[tuple[int, Value | float]]]:

@@ -29,7 +29,7 @@ class Objective:
         ]
         if l1 < 0 or l2 < 0:
             raise ValueError(f"a penalty cannot be negative, got l1={l1} and l2={l2}")
-        self.weights = losses.weights_of(model)
+        self.weights = losses.weights_of(model) if self.penalties else []
         self.data = engines.examples_for(model, X, y)
         with tracing.naming_row(0):
             outputs = tracing.outputs_of(model(self.data[0][0].copy()))

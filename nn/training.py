@@ -113,9 +113,10 @@ class _Run:
 
         from autograd.batching.runners import numbers_of
 
-        self.theta, self.vector = numbers_of(self.optimizer.parameters), self.model.parameter_vector
+        everything = self.model.parameters()
+        self.theta, self.vector = numbers_of(self.optimizer.parameters), numbers_of(everything)
         place = {p: k for k, p in enumerate(self.optimizer.parameters)}
-        pairs = [(k, place[p]) for k, p in enumerate(self.model.parameters()) if p in place]
+        pairs = [(k, place[p]) for k, p in enumerate(everything) if p in place]
         self.in_model, self.in_theta = np.array(pairs).T
 
     def publish(self) -> None:

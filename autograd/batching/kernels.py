@@ -26,13 +26,6 @@ def _softplus(x: Array, out: Array) -> None:
     out += np.maximum(x, _ZERO)
 
 
-def _logsumexp(xs: Array, out: Array) -> None:
-    top = xs.max(axis=0)
-    shifted = xs - top
-    np.log(np.exp(shifted, out=shifted).sum(axis=0), out=out)
-    out += top
-
-
 # An Op with any number of inputs gets them stacked along the first axis.
 _KERNELS: dict[Op, Callable[..., Any]] = {
     engine.add: np.add,
@@ -60,7 +53,6 @@ _KERNELS: dict[Op, Callable[..., Any]] = {
     functions.wins: lambda a, b, out: np.add(a > b, 0.5 * (a == b), out=out),
     functions.total_op: partial(np.add.reduce, axis=0),
     functions.shift_op: partial(np.maximum.reduce, axis=0),
-    functions.logsumexp_op: _logsumexp,
 }
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,18 +46,18 @@ class Plan:
         self.tape = tape
         self.place = np.zeros(size, dtype=np.intp)
         self.used = {True: 0, False: 0}
+        self.loading: list[Call] = []  # the calls that no parameter affects: needed only when the rows change
         self.calls: list[Call] = []
-        groups: dict[Hashable, list[int]] = defaultdict(list)
-        for i in range(size):
-            if tape.nodes[i].inputs:
-                groups[self._group_of(i)].append(i)
-            else:
-                self._allot([i])
-        self.leaves = self.used[True]
-        self.values_end = self.leaves
-        for members in sorted(
-            groups.values(), key=lambda members: (members[0] >= tape.forward_size, tape.depth[members[0]])
-        ):
+        groups: dict[Any, list[int]] = defaultdict(list)
+        for i, node in enumerate(tape.nodes[:size]):
+            groups[self._group_of(i) if node.inputs else tape.varying[i]].append(i)
+        self._allot(groups.pop(False, []), varying=False)  # the parameters come first
+        self._allot(groups.pop(True), varying=True)  # the columns, then the ones and the weights
+        self.columns = self.used[True] - 2
+        self.values_end = self.used[True]  # the values come before the gradients
+        for key in sorted(groups, key=itemgetter(0, 1)):
+            members = groups[key]
+            self.into = self.calls if tape.moving[members[0]] else self.loading
             (self._row_sums if tape.nodes[members[0]].op is ROW_SUM else self._operations)(members)
             if members[0] < tape.forward_size:
                 self.values_end = self.used[True]
@@ -66,7 +67,9 @@ class Plan:
         for i, node in enumerate(tape.nodes[:size]):
             if node.op == "constant":
                 self.shared[self.place[i]] = node.detail
-        copies = [b.places.size for call in self.calls for b in call.blocks if b.varying and b.steps is None]
+        copies = [
+            b.places.size for call in self.loading + self.calls for b in call.blocks if b.varying and b.steps is None
+        ]
         self.chunk_rows = max(1, CHUNK_FLOATS // (self.used[True] + sum(copies)))
 
     def _group_of(self, i: int) -> Hashable:
@@ -79,25 +82,25 @@ class Plan:
             detail = (*kinds, tape.varying[inputs[-1]], inputs[n : 2 * n] if kinds[:2] == [False, True] else None)
         else:
             detail = tuple(tape.varying[x] for x in inputs)
-        return i < tape.forward_size, tape.depth[i], op, len(inputs), detail
+        return i >= tape.forward_size, tape.depth[i], tape.moving[i], op, len(inputs), detail
 
     def _operations(self, members: list[int]) -> None:
         tape, op = self.tape, self.tape.nodes[members[0]].op
         inputs = np.array([tape.nodes[i].inputs for i in members])
         order = np.lexsort(self.place[inputs].T[::-1])  # follow the order of the inputs, to read them without a copy
-        inputs, out = inputs[order], self._allot(np.array(members)[order])
+        inputs, out = inputs[order], self._allot(np.array(members)[order], tape.varying[members[0]])
         if op is not dot_op:
             operands = [self.block(inputs.T)] if op.variadic else [self.block(column) for column in inputs.T]
-            self.calls.append(Call(partial(_elementwise, kernel_of(op)), [*operands, out]))
+            self.into.append(Call(partial(_elementwise, kernel_of(op)), [*operands, out]))
             return
         n = inputs.shape[1] // 2
         w, x, bias = inputs[:, :n], inputs[:, n : 2 * n], inputs[:, 2 * n :]
         if tape.varying[x[0, 0]] and not tape.varying[w[0, 0]]:
-            self.calls.append(Call(_matrix_product, [self.block(w), self.block(x[0]), out]))
+            self.into.append(Call(_matrix_product, [self.block(w), self.block(x[0]), out]))
         else:
-            self.calls.append(Call(_paired_products, [self.block(w), self.block(x), out]))
+            self.into.append(Call(_paired_products, [self.block(w), self.block(x), out]))
         if bias.size:
-            self.calls.append(Call(partial(_elementwise, np.add), [out, self.block(bias[:, 0]), out]))
+            self.into.append(Call(partial(_elementwise, np.add), [out, self.block(bias[:, 0]), out]))
 
     def _row_sums(self, members: list[int]) -> None:
         """Find the rectangles: left factors that are each paired with the same list of right factors."""
@@ -110,11 +113,10 @@ class Plan:
         for left in sorted(pairs, key=place):
             rectangles[tuple(sorted(pairs[left], key=place))].append(left)
         for rights, lefts in rectangles.items():
-            out = self._allot([pairs[left][right] for left in lefts for right in rights])
-            self.calls.append(Call(_row_products, [self.block(lefts), self.block(rights), out]))
+            out = self._allot([pairs[left][right] for left in lefts for right in rights], varying=False)
+            self.into.append(Call(_row_products, [self.block(lefts), self.block(rights), out]))
 
-    def _allot(self, ids: Any) -> Block:
-        varying = self.tape.varying[ids[0]]
+    def _allot(self, ids: Any, varying: bool) -> Block:
         self.place[ids] = places = np.arange(self.used[varying], self.used[varying] + len(ids))
         self.used[varying] += len(ids)
         return Block(varying, places, (1,))
@@ -144,31 +146,3 @@ def _paired_products(w: Array, x: Array, out: Array) -> Callable[[], Any]:
 
 def _row_products(left: Array, right: Array, out: Array) -> Callable[[], Any]:
     return partial(np.matmul, left, right.T, out.reshape(len(left), len(right)))
-
-
-class Workspace:
-    """A plan's arrays and calls, made ready for chunks of one size."""
-
-    def __init__(self, plan: Plan, rows: int) -> None:
-        self.plan = plan
-        self.varying = np.empty((plan.used[True], rows))
-        self.columns = self.varying[: plan.leaves - 2]
-        self.varying[plan.place[plan.tape.ones]] = 1
-        self.weight = self.varying[plan.place[plan.tape.weight]]
-        self.values = self.varying[plan.leaves : plan.values_end].reshape(-1)
-        self.loaded: object = None  # what the columns hold, so that a full batch is copied in only once
-        self.calls: list[Callable[[], Any]] = []
-        for prepare, blocks in plan.calls:
-            self.calls.append(prepare(*[self._array(block) for block in blocks]))
-        self.outputs = self._array(plan.outputs)
-
-    def _array(self, block: Block) -> Array:
-        """A view of a block, or else a buffer that is refilled just before its use."""
-        source = self.varying if block.varying else self.plan.shared
-        shape, (down, across) = (*block.places.shape, source.shape[1]), source.strides
-        if block.steps is not None:
-            strides = (*(step * down for step in block.steps), across)
-            return np.ndarray(shape, float, source, offset=int(block.places.flat[0]) * down, strides=strides)
-        buffer = np.empty(shape)
-        self.calls.append(partial(source.take, block.places, 0, buffer, "clip"))
-        return buffer

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograd.batching import tracing
-from autograd.batching.plan import Plan, Workspace
+from autograd.batching.plan import Plan
 from autograd.batching.tables import Array
 from autograd.batching.tape import Tape
+from autograd.batching.workspace import Workspace
 from autograd.calculus import grad
 from autograd.engine import Value
 from autograd.rules import assign
@@ -92,10 +93,10 @@ class Replay:
             stop = min(count, start + plan.chunk_rows)
             space = self.spaces.get((gradient, stop - start)) or self._workspace(gradient, stop - start)
             whole = rows is None and stop - start == count
-            if not (whole and space.loaded is tables):
-                _load(space, tables, slice(start, stop) if rows is None else rows[start:stop], 1 / count)
-                space.loaded = tables if whole else None
             with np.errstate(all="ignore"):
+                if not (whole and space.loaded is tables):
+                    space.load(tables, slice(start, stop) if rows is None else rows[start:stop], 1 / count)
+                    space.loaded = tables if whole else None
                 for call in space.calls:
                     call()
                 share = plan.shared.take(plan.sums)
@@ -130,15 +131,6 @@ class Replay:
             del self.spaces[next(iter(self.spaces))]
         self.spaces[gradient, rows] = Workspace(self.plans[gradient], rows)
         return self.spaces[gradient, rows]
-
-
-def _load(space: Workspace, tables: Sequence[Array], rows: slice | Rows, weight: float) -> None:
-    first = 0
-    for table in tables:
-        width = table.shape[1] if table.ndim == 2 else 1
-        space.columns[first : first + width] = table[rows].T
-        first += width
-    space.weight.fill(weight)
 
 
 def _finite(numbers: Array) -> bool:

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from autograd.batching.tracing import Trace, sealed
-from autograd.engine import Op, Value, VariadicOp, add, multiply, power
-from autograd.functions import dot_op, split_dot, total_op
+from autograd.engine import Op, Value, VariadicOp, add, exp, log, multiply, power, subtract
+from autograd.functions import dot_op, logsumexp_op, shift_op, split_dot, total_op
 from autograd.rules import between, local_derivatives, local_graphs
 
 ROW_SUM = "row sum"  # the sum over all rows of a product of two varying nodes: how a shared node gets its gradient
@@ -29,6 +29,7 @@ class Tape:
         self.nodes: list[Node] = []
         self.varying: list[bool] = []
         self.depth: list[int] = []
+        self.moving: list[bool] = []  # whether a node must be computed again though the rows are the same
         self._known: dict[Node, int] = {}  # so that equal work is done once
         self.ids = {p: self._store(Node("parameter", (), k), False) for k, p in enumerate(parameters)}
         self.ids |= {x: self._store(Node("column", (), k), True) for k, x in enumerate(trace.inputs)}
@@ -67,6 +68,10 @@ class Tape:
             return inputs[0]
         if op is multiply and self._is(inputs[0], 1):
             return inputs[1]
+        if op is logsumexp_op:  # spelled as softmax is, so that its value and its partials share their exponentials
+            top = self.apply(shift_op, *inputs)
+            powers = [self.apply(exp, self.apply(subtract, x, top)) for x in inputs]
+            return self.apply(add, top, self.apply(log, self.apply(total_op, *powers)))
         if op is power and self._is(inputs[1], 2):
             op, inputs = multiply, (inputs[0], inputs[0])
         elif op is dot_op:
@@ -131,7 +136,8 @@ class Tape:
         if i == len(self.nodes):
             self.nodes.append(node)
             self.varying.append(varying)
-            self.depth.append(1 + max([self.depth[x] for x in node.inputs]) if node.inputs else 0)
+            self.moving.append(node.op in ("parameter", ROW_SUM) or any(map(self.moving.__getitem__, node.inputs)))
+            self.depth.append(1 + max(map(self.depth.__getitem__, node.inputs)) if node.inputs else 0)
         return i
 
 

@@ -1,0 +1,71 @@
+"""Workloads for the scalar engine. The same code runs on chainrule and on micrograd."""
+
+import random
+import sys
+from collections.abc import Callable
+from typing import Any
+
+Job = Callable[[], float]  # does the work once, and returns a number on which all sides must agree
+
+
+def _library(side: str) -> tuple[Any, Any]:
+    if side == "micrograd":
+        from micrograd.engine import Value
+        from micrograd.nn import MLP
+
+        sys.setrecursionlimit(1_000_000)  # its topological sort is recursive
+        return Value, MLP
+    import nn
+    from autograd import engine
+
+    return engine.Value, nn.MLP
+
+
+def step(side: str) -> Job:
+    """One training step of 2-16-16-1 on 100 points: hinge loss and L2, in a plain loop."""
+    _, MLP = _library(side)
+    model, draw = MLP(2, [16, 16, 1]), random.Random(0).uniform
+    start = [(p, draw(-0.5, 0.5)) for p in model.parameters()]
+    rows = [[draw(-1, 1), draw(-1, 1)] for _ in range(100)]
+
+    def job() -> float:
+        for p, number in start:  # every repeat is the same step
+            p.data = number
+        losses = [(1 - (1 if x[0] * x[1] > 0 else -1) * model(x)).relu() for x in rows]
+        loss = sum(losses) / len(rows) + 1e-4 * sum(p * p for p in model.parameters())
+        model.zero_grad()
+        loss.backward()
+        for p in model.parameters():
+            p.data -= 0.1 * p.grad
+        return loss.data
+
+    return job
+
+
+def expression(side: str) -> Job:
+    """A 13-operation expression, built and backpropagated 3,000 times."""
+    Value, _ = _library(side)
+
+    def job() -> float:
+        for _ in range(3000):
+            a, b, c = Value(1.5), Value(-2.0), Value(0.5)
+            d = a * b + c
+            e = (d - a) ** 2
+            f = (e / c + b * 3).relu()
+            y = (-f + d * e) / 2 - c
+            y.backward()
+        return a.grad
+
+    return job
+
+
+def products(side: str, count: int = 40_000) -> Job:
+    """Products of new leaves, summed, and backward."""
+    Value, _ = _library(side)
+
+    def job() -> float:
+        ws, xs = [Value(i / count) for i in range(count)], [Value(1 - i / count) for i in range(count)]
+        sum(w * x for w, x in zip(ws, xs)).backward()
+        return ws[1].grad
+
+    return job
