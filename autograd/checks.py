@@ -49,10 +49,11 @@ def whole(name: str, x: Any, least: int = 1) -> int:
     return int(x)
 
 
-def choice(name: str, x: Any, choices: Iterable[Any]) -> None:
+def choice(name: str, x: Any, choices: Iterable[Any]) -> Any:
     """An argument that picks one of a few options."""
     if x not in list(choices):
         raise ValueError(f"unknown {name} {x!r}: choose from {', '.join(map(repr, choices))}")
+    return x
 
 
 def is_array(x: object) -> bool:

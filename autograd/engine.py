@@ -8,12 +8,15 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
+from math import isfinite
 from typing import Any, cast
 
 from autograd import checks, stable
 from autograd.protocols import NumberLike, Primitive
 
 # ---- 1. The node
+
+LEAF_ROLES = ("input", "parameter", "constant")  # a picture tells them apart, and a constant gets no gradient
 
 
 class Value(NumberLike):
@@ -29,10 +32,10 @@ class Value(NumberLike):
     __slots__ = ("inputs", "op", "recorded")
 
     def __init__(self, data: float, label: str | None = None, role: str = "input") -> None:
-        self._data = data if type(data) is float and math.isfinite(data) else checks.number(data)
+        self._data = data if type(data) is float and isfinite(data) else checks.number(data)
         self._grad = None  # reads as 0 until a backward pass arrives
         self._label = label
-        self.role = role  # "input", "parameter", "constant" or "operation"
+        self.role = role if role in LEAF_ROLES else checks.choice("role", role, LEAF_ROLES)
         self.op: Op | None = None  # the operation that made this node; a leaf has none
         self.inputs: tuple[Value, ...] = ()  # the nodes that it was applied to
         self.recorded: tuple[float, ...] = ()  # their numbers at that moment, then the result
@@ -95,14 +98,15 @@ class Op(Primitive):
 
     def __call__(self, *inputs: Any) -> Any:
         """A new node if any input is a Value, and a plain float otherwise."""
-        numbers = []
-        for x in inputs:
-            if not isinstance(x, Value):
-                return checks.mixed(self, inputs)  # plain numbers, alone or beside Values
-            numbers.append(x._data)
-        if len(inputs) != len(self.partials) and not (self.variadic and inputs):
-            return checks.evaluate(self, numbers)  # which refuses the wrong number of inputs
-        return self.apply(inputs, tuple(numbers))
+        if len(inputs) == 1 and type(inputs[0]) is float and isfinite(inputs[0]):
+            return checks.evaluate(self, inputs)  # as in a partial, during a sweep
+        try:
+            numbers = tuple([x._data for x in inputs])
+        except AttributeError:
+            numbers = ()  # there are plain numbers among them
+        if len(numbers) == len(self.partials) or (numbers and self.variadic):
+            return self.apply(inputs, numbers)
+        return checks.mixed(self, inputs)
 
     def apply(self, inputs: tuple[Value, ...], numbers: tuple[float, ...]) -> Value:
         """Compute the result, and record it in a new node."""
@@ -110,7 +114,7 @@ class Op(Primitive):
             out = self.value(numbers) if self.variadic else self.value(*numbers)
         except (ArithmeticError, ValueError):
             out = None
-        if type(out) is not float or not math.isfinite(out):
+        if type(out) is not float or not isfinite(out):
             out = checks.evaluate(self, numbers)  # the careful way, which can say what went wrong
         node = object.__new__(Value)
         node._data, node._grad, node._label = out, None, None
@@ -128,12 +132,6 @@ class VariadicOp(Op):
     """
 
     variadic = True
-
-    def all_partials(self, at: Sequence[Any]) -> Sequence[Any]:
-        slopes: Sequence[Any] = self.partials[0](at[:-1], at[-1])
-        if len(slopes) != len(at) - 1:
-            raise TypeError(f"{self.name} gave {len(slopes)} partials for {len(at) - 1} inputs")
-        return slopes
 
 
 add = Op("+", operator.add, lambda a, b, out: 1.0, lambda a, b, out: 1.0)
@@ -200,22 +198,21 @@ def topological_order(root: Value) -> list[Value]:
     >>> [node.data for node in topological_order(a * a + a)]
     [2.0, 4.0, 6.0]
     """
-    order, seen = [], set()
+    placed: dict[Value, None] = {}  # a dict keeps its order, and is quick to search
     stack: list[Any] = [root]  # our own stack, since Python's holds only about 1,000 calls
     while stack:
         node = stack.pop()
         if node is None:  # a bookmark: the node under it has had all of its inputs placed
-            order.append(stack.pop())
-        elif node not in seen:
-            seen.add(node)
-            if node.inputs:
-                stack += (node, None)
-                for source in node.inputs[::-1]:
-                    if source not in seen:
-                        stack.append(source)
-            else:
-                order.append(node)
-    return order
+            placed[stack.pop()] = None
+        elif not node.inputs:
+            placed[node] = None
+        elif node not in placed:
+            stack.append(node)
+            stack.append(None)
+            for source in node.inputs[::-1]:
+                if source not in placed:
+                    stack.append(source)
+    return list(placed)
 
 
 # ---- 4. The sweep
@@ -232,7 +229,7 @@ def sweep(
         for node in reversed(order):
             if op := node.op:
                 upstream = grads[node]  # complete: every node that uses this one has had its turn
-                slopes = op.all_partials(node.recorded) if isinstance(op, VariadicOp) else None
+                slopes = op.all_partials(node.recorded) if op.variadic else None
                 if slopes and upstream == 0 and not watch:
                     continue  # many edges, and nothing to send along them
                 for i, source in enumerate(node.inputs):

@@ -114,6 +114,7 @@ class Primitive:
         vectorized: Callable[..., Any] | None = None,
     ) -> None:
         self.name, self.value, self.partials = name, value, partials
+        self.variadic = type(self).variadic  # quicker to read from the instance
         self.vectorized = vectorized  # the value on NumPy arrays: optional, and only makes batched() faster
         if not isinstance(name, str) or not partials or not all(map(callable, (value, *partials))):
             raise TypeError("an Op takes a name, a value function, and one partial derivative for each input")
@@ -124,6 +125,13 @@ class Primitive:
             raise TypeError(f"{name} has {inputs} partial(s), so its value function must take {inputs} input(s)")
         if not all(_accepts(partial, inputs + 1) for partial in partials):
             raise TypeError(f"each partial of {name} must take the {inputs} input(s) and then the output")
+
+    def all_partials(self, at: Sequence[Any]) -> Sequence[Any]:
+        """A variadic Op's partials, at its inputs and its output."""
+        slopes: Sequence[Any] = self.partials[0](at[:-1], at[-1])
+        if len(slopes) != len(at) - 1:
+            raise TypeError(f"{self.name} gave {len(slopes)} partials for {len(at) - 1} inputs")
+        return slopes
 
     def __repr__(self) -> str:
         return f"Op({self.name!r})"

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from autograd import checks
-from autograd.engine import Op, Value, VariadicOp, topological_order
+from autograd.engine import Op, Value, topological_order
 
 earlier = Op("earlier", lambda x: x, lambda x, out: 1.0)  # a node as it was before its .data was changed
 
@@ -79,7 +79,7 @@ def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] |
     at = node.recorded if at is None else tuple(at)
     edges = [i for i, source in enumerate(node.inputs) if source in wanted and source.role != "constant"]
     try:
-        if isinstance(node.op, VariadicOp):
+        if node.op.variadic:
             slopes = node.op.all_partials(at)
             found = [(i, slopes[i]) for i in edges]
         else:

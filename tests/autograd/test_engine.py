@@ -178,6 +178,7 @@ def test_importing_loads_no_heavy_library():
         (lambda: Value(1e200) * 1e200, OverflowError, r"1e\+200 \* 1e\+200"),
         (lambda: F.dot([Value(1e200), 1e200], [1e200, -1e200]), OverflowError, "dot"),
         (lambda: F.dot([1, 2], [3]), ValueError, "2 and 1"),
+        (lambda: Value(1, role="weight"), ValueError, "'parameter'"),
         (lambda: F.softmax([]), ValueError, "at least one"),
         (lambda: F.maximum(Value(1), 2, 3), TypeError, "takes 2"),
         (lambda: F.exp(Value(1), 2), TypeError, "takes 1"),
