@@ -1,0 +1,325 @@
+"""Checks for the exercises. Each says what is wrong with an answer, without giving the right one."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import nn
+from autograd.calculus import gradcheck
+from autograd.engine import Op, Value
+
+CHECKS: dict[str, Callable[..., None]] = {}
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    right: bool
+    message: str
+
+    def __bool__(self) -> bool:
+        return self.right
+
+    def __repr__(self) -> str:
+        return self.message
+
+
+class Wrong(Exception):
+    """Carries the hint."""
+
+
+class Unanswered(Exception):
+    pass
+
+
+def check(number: str, answer: Any, *context: Any) -> Verdict:
+    """Try an answer to the exercise with that number."""
+    test = CHECKS[number]
+    try:
+        test(given(answer), *context)
+    except Unanswered:
+        return Verdict(
+            False, f"{number}: not answered yet" + (" (the function returns nothing)." if callable(answer) else ".")
+        )
+    except Wrong as hint:
+        return Verdict(False, f"✗ {number}: {hint}")
+    except Exception as error:
+        return Verdict(False, f"✗ {number}: trying your answer raised {type(error).__name__}: {error}")
+    return Verdict(True, f"✓ {number}: right.")
+
+
+def exercise(number: str) -> Callable[[Callable[..., None]], None]:
+    return lambda test: CHECKS.update({number: test})
+
+
+def given(answer: Any) -> Any:
+    if answer is None or answer is ...:
+        raise Unanswered
+    return answer
+
+
+def require(condition: Any, hint: str) -> None:
+    if not condition:
+        raise Wrong(hint)
+
+
+def same(got: Any, right: Any, hint: str, *slips: tuple[Any, str], within: float = 1e-6) -> None:
+    """Compare numbers or arrays. `slips` pairs the results of known mistakes with their own hints."""
+    require(not isinstance(given(got), Value), "that is a Value. Give its plain number, from .data or .grad.")
+    require(not isinstance(got, str), "give a number, without quotes.")
+    require(np.shape(got) == np.shape(right), f"expected {_shape(right)}, and got {_shape(got)}.")
+    if not np.allclose(got, right, rtol=within):
+        raise Wrong(next((why for wrong, why in slips if np.allclose(got, wrong, rtol=within)), hint))
+
+
+def _shape(x: Any) -> str:
+    return f"an array of shape {np.shape(x)}" if np.ndim(x) else "one number"
+
+
+def _arrays(*shapes: Any) -> list[Any]:
+    rng = np.random.default_rng(0)
+    return [rng.normal(size=shape) for shape in shapes]
+
+
+@exercise("1.1")
+def _(slope: Any) -> None:
+    slips = (
+        (10, "that is the slope of the square alone. What does a nudge go through first?"),
+        (25, "that is the value."),
+    )
+    same(slope, 30, "draw the graph, write a local derivative on each arrow, and multiply.", *slips)
+
+
+@exercise("1.2")
+def _(slope: Any) -> None:
+    for f, x, h in [(math.exp, 1.0, 0.5), (math.sin, -2.0, 0.1)]:
+        right = (f(x + h) - f(x - h)) / (2 * h)
+        slips = (2 * right, "how far apart are your two points?"), ((f(x + h) - f(x)) / h, "that nudges one way only.")
+        same(slope(f, x, h), right, "use f at x + h and at x - h.", *slips)
+
+
+@exercise("1.3")
+def _(slopes: Any) -> None:
+    for a, b in [(0.5, 0.25), (-2.0, 1.0)]:
+        bend = a / math.cosh(a + b) ** 2
+        slips = (
+            ((0, 0), "the gradients are still 0. Did you call backward()?"),
+            ((a, b), "those are .data, not slopes."),
+        )
+        same(
+            slopes(a, b), (math.tanh(a + b) + bend, bend), "use the same Value in both places where a appears.", *slips
+        )
+
+
+@exercise("2.1")
+def _(divide: Any, Node: Any) -> None:
+    u, v = Node(3), Node(4)
+    node = given(divide(u, v))
+    same(node.number, 0.75, "the node's own number is not u divided by v.")
+    local = dict(node.edges)
+    require(set(local) == {u, v}, "it needs two edges: (u, a slope) and (v, a slope).")
+    same(local[u], 0.25, "the edge from u is wrong. Think of v as a constant.")
+    same(
+        local[v],
+        -3 / 16,
+        "the edge from v is wrong. Write u / v as u times a power of v.",
+        (3 / 16, "does u / v rise as v does?"),
+    )
+
+
+@exercise("2.2")
+def _(slope: Any) -> None:
+    slips = (
+        (19, "that is h.grad. Carry it on to x."),
+        (57, "x has two edges into h."),
+        (108, "h also goes straight into y."),
+    )
+    same(slope, 114, "first add up every edge that leaves h, then every edge that leaves x.", *slips)
+
+
+@exercise("2.3")
+def _(descend: Any) -> None:
+    same(descend(0.0, 1), 1, "even one step is off. Check its size and direction.")
+    same(
+        descend(1.0, 4),
+        5 - 4 * 0.8**4,
+        "one step is right, but several are not. What is left over from the step before?",
+    )
+
+
+@exercise("3.1")
+def _(objective: Any) -> None:
+    w, X, y = _arrays(3, (5, 3), 5)
+    risk, size = np.mean((X @ w + 2 - y) ** 2), w @ w
+    same(
+        objective(w, 2.0, X, y, 0.0),
+        risk,
+        "it is off even with no penalty.",
+        (5 * risk, "the risk is a mean, not a sum."),
+    )
+    slip = risk + 0.5 * (size + 4), "the bias is not penalised."
+    same(objective(w, 2.0, X, y, 0.5), risk + 0.5 * size, "the risk is right, but the penalty is not.", slip)
+
+
+@exercise("3.2")
+def _(w: Any) -> None:
+    slips = (
+        ((4, -1), "that step makes the mistake worse."),
+        ((1, -2), "work out the margin: is this example classified rightly?"),
+    )
+    same(w, (-2, -3), "find the slope of -y·(w·x) in each weight, and step against it.", *slips)
+
+
+@exercise("4.1")
+def _(count: Any) -> None:
+    same(
+        count,
+        67,
+        "count each layer's matrix, and then its biases.",
+        (56, "those are only the weights."),
+        (71, "inputs have no bias."),
+    )
+
+
+@exercise("4.2")
+def _(forward: Any) -> None:
+    for sizes in ([5, 6], [4, 5, 6]):
+        model = nn.MLP(3, sizes, seed=0)
+        model.biases = _arrays(*sizes)
+        x = np.array([1.0, -2.0, 0.5])
+        right = model.predict([x])[0]
+        slip = np.maximum(right, 0), "your outputs are never negative. Which layers have a ReLU?"
+        same(
+            forward(model.weights, model.biases, x),
+            right,
+            "each layer needs its matrix, its bias and its activation.",
+            slip,
+        )
+
+
+@exercise("4.3")
+def _(model: Any) -> None:
+    require(
+        isinstance(model, nn.MLP) and [W.shape for W in model.weights] == [(2, 1), (1, 2)], "give the 1-2-1 MLP itself."
+    )
+    same(
+        model.predict([0, 0.5, 30]),
+        [0, 0.5, 30],
+        "it is wrong for positive x. Let one hidden neuron look after that side.",
+    )
+    same(model.predict([-0.5, -30]), [0.5, 30], "positive x is right. Which neuron is on when x is negative?")
+
+
+@exercise("5.1")
+def _(slope: Any) -> None:
+    same(
+        slope,
+        1,
+        "weigh each earlier slope by its own weight, and add.",
+        (2, "that is the slope of z. One factor is left."),
+    )
+
+
+@exercise("5.2")
+def _(layer_backward: Any) -> None:
+    W, a, g_prime, d = _arrays((2, 3), 3, 2, 2)
+    dW, db, da = given(layer_backward(W, a, g_prime, d))
+    delta = d * g_prime
+    same(db, delta, "dL/db is wrong. Start from δ.", (d, "the gradient must pass through the activation first."))
+    same(dW, np.outer(delta, a), "dL/dW is wrong. Entry (j, l) pairs neuron j with input l.")
+    same(da, W.T @ delta, "dL/da' is wrong. Each input hears from every neuron.")
+
+
+@exercise("6.1")
+def _(step: Any) -> None:
+    xs, ys = _arrays(5, 5)
+    yours, ours = (nn.MLP(1, [3, 1], "tanh", seed=0) for _ in range(2))
+    for hint in [
+        "the weights are wrong after one step.",
+        "the first step is right, but not the second. What is left over?",
+    ]:
+        before = nn.fit(ours, xs, ys, optimizer=nn.SGD(ours.parameters(), 0.3), epochs=1).loss[0]
+        same(step(yours, xs, ys, 0.3), before, "return the mean square loss, from before the step.")
+        same(yours.parameter_vector, ours.parameter_vector, hint)
+
+
+@exercise("6.2")
+def _(slope: Any) -> None:
+    slips = (0.8, "would raising z make this loss larger?"), (-5, "that is the slope in p. Go on through the sigmoid.")
+    same(slope, -0.8, "the section on yes-or-no losses has a short formula for it.", *slips)
+
+
+@exercise("6.3")
+def _(limit: Any) -> None:
+    slip = 0.125, "that rate lands on the minimum in one step. A little overshoot still shrinks w."
+    same(limit, 0.25, "write the new w as a factor times the old one. When is that factor below -1?", slip)
+
+
+@exercise("7.1")
+def _(slope: Any) -> None:
+    slips = (4.0**-6, "each link has a weight too."), (2.0**-5, "count the links again.")
+    same(slope, 2.0**-6, "find what one neuron does to a nudge, then chain them.", *slips, within=0.01)
+
+
+@exercise("7.2")
+def _(pair: Any) -> None:
+    require(np.shape(pair) == (2,), "give two numbers, as (u, v).")
+    at_u, at_v, between = ((max(0, w) - 1) ** 2 for w in (*pair, sum(pair) / 2))
+    ends = (at_u + at_v) / 2
+    require(
+        between > ends,
+        f"R is {between:.3g} at the midpoint, and the ends average {ends:.3g}. Sketch R: where does it bend down?",
+    )
+
+
+@exercise("7.3")
+def _(count_dead: Any) -> None:
+    features = np.array([[0, 1.5, 0, 0, 2], [0, 0, 0, 0.2, 1], [0, 0, 0, 0, 3]])
+    slips = (
+        (4, "a neuron that is off for only some examples is alive."),
+        (0, "neurons are columns."),
+        (3, "those are the living."),
+    )
+    same(count_dead(features), 2, "a dead neuron gives 0 for every example.", *slips)
+    same(count_dead(np.ones((2, 3))), 0, "you count dead neurons in a layer that has none.")
+
+
+@exercise("8.1")
+def _(feature: Any) -> None:
+    alike, unlike = ([given(feature(x1, sign * x1)) for x1 in (-1, 1)] for sign in (1, -1))
+    apart = min(alike) > max(unlike) or max(alike) < min(unlike)
+    require(apart, f"class 1 gets {alike} and the other {unlike}. No threshold parts those.")
+
+
+@exercise("8.2")
+def _(model: Any, X: Any, y: Any) -> None:
+    require(isinstance(model, nn.MLP), "give the trained MLP itself.")
+    require(
+        len(model.layers) == 2 and model.layers[0].nout <= 4, "it must have one hidden layer, of at most four neurons."
+    )
+    score = nn.accuracy(model, X, y, "cross_entropy")
+    require(
+        score >= 0.95,
+        f"it gets {score:.0%} right. Has it trained long enough? How many straight edges can enclose a disc?",
+    )
+
+
+@exercise("9.1")
+def _(hypot: Any) -> None:
+    require(isinstance(hypot, Op), "give an Op.")
+    for point in [(3, 4), (-1.5, 0.5)]:
+        same(hypot(*point), math.hypot(*point), f"its value is wrong at {point}.")
+        for name, row in zip("ab", gradcheck(hypot, point).rows):
+            require(row.verdict == "ok", f"the partial for {name} disagrees with nudging at {point}.")
+
+
+@exercise("9.2")
+def _(derivative: Any) -> None:
+    for n in (1, 2, 3):
+        same(
+            derivative(lambda x: x**5, 2.0, n),
+            math.perm(5, n) * 2.0 ** (5 - n),
+            f"it is wrong for n = {n}. Differentiate the last result, not f.",
+        )

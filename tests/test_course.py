@@ -1,0 +1,113 @@
+"""The committed notebooks are fit to read, and their exercises are fair. `.ci/run` also executes them."""
+
+import json
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_circles
+
+import nn
+from autograd.calculus import grad
+from autograd.engine import Op, Value
+from notebooks.exercises import CHECKS, check
+
+FOLDER = Path(__file__).parents[1] / "notebooks"
+NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+RINGS, RING = make_circles(120, noise=0.07, factor=0.45, random_state=0)
+
+
+class Node:
+    def __init__(self, number, edges=()):
+        self.number, self.edges, self.grad = number, edges, 0
+
+
+def code_cells(notebook):
+    return [cell for cell in json.loads(notebook.read_bytes())["cells"] if cell["cell_type"] == "code"]
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_committed_with_clean_outputs(notebook):
+    cells = code_cells(notebook)
+    outputs = [output for cell in cells for output in cell["outputs"]]
+    assert [cell["execution_count"] for cell in cells] == list(range(1, len(cells) + 1))
+    assert max(len(cell["source"]) for cell in cells) <= 25 and notebook.stat().st_size < 1_500_000
+    assert not [output for output in outputs if output["output_type"] == "error" or output.get("name") == "stderr"]
+    figures = [data for output in outputs if re.search("image/|<iframe", str(data := output.get("data", "")))]
+    assert figures and all("image/png" in data for data in figures)
+    assert notebook.name in (FOLDER / "README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
+def test_each_exercise_is_set_unanswered_and_its_solution_is_accepted(notebook):
+    verdicts = {}
+    scope = {"np": np, "math": math, "nn": nn, "Value": Value, "Op": Op, "grad": grad, "Node": Node}
+    scope |= {
+        "rings": RINGS,
+        "ring": RING,
+        "check": lambda number, *given: verdicts.update({number: check(number, *given)}),
+    }
+    solutions = (FOLDER / "solutions" / f"{notebook.name[:2]}.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", solutions, re.DOTALL)), scope)
+    unanswered = re.findall(r"(\d\.\d): not answered", str(code_cells(notebook)))
+    assert list(verdicts) == unanswered == [number for number in CHECKS if number[0] == notebook.name[1]]
+    assert 2 <= len(verdicts) <= 4 and all(verdicts.values()), verdicts
+
+
+def descend_without_zeroing(start, steps):
+    w = Value(start)
+    for _ in range(steps):
+        ((w - 5) ** 2).backward()
+        w.data -= 0.1 * w.grad
+    return w.data
+
+
+def step_without_zeroing(model, xs, ys, lr):
+    risk = sum((model(x) - y) ** 2 for x, y in zip(xs, ys)) / len(xs)
+    risk.backward()
+    for p in model.parameters():
+        p.data -= lr * p.grad
+    return risk.data
+
+
+def relu_everywhere(weights, biases, x):
+    for W, b in zip(weights, biases):
+        x = np.maximum(0, W @ x + b)
+    return x
+
+
+# A typical wrong answer, and a phrase of the hint that it should get.
+MISTAKES = {
+    "1.1": ([10], "square alone"),
+    "1.2": ([lambda f, x, h: (f(x + h) - f(x - h)) / h], "how far apart"),
+    "1.3": ([lambda a, b: (Value(a).grad, Value(b).grad)], "backward"),
+    "2.1": ([lambda u, v: Node(u.number / v.number, [(u, 1 / v.number), (v, u.number / v.number**2)]), Node], "rise"),
+    "2.2": ([57], "two edges"),
+    "2.3": ([descend_without_zeroing], "left over"),
+    "3.1": ([lambda w, b, X, y, l2: np.mean((X @ w + b - y) ** 2) + l2 * (w @ w + b * b)], "bias"),
+    "3.2": ([(4, -1)], "worse"),
+    "4.1": ([56], "only the weights"),
+    "4.2": ([relu_everywhere], "Which layers"),
+    "4.3": ([nn.MLP(1, [2, 1], init="zeros")], "positive x"),
+    "5.1": ([2], "One factor"),
+    "5.2": ([lambda W, a, g, d: (np.outer(a, d * g), d * g, W.T @ (d * g))], "shape"),
+    "6.1": ([step_without_zeroing], "left over"),
+    "6.2": ([0.8], "raising z"),
+    "6.3": ([0.125], "overshoot"),
+    "7.1": ([0.25**6], "weight"),
+    "7.2": ([(0, 2)], "midpoint"),
+    "7.3": ([lambda features: (features == 0).any(axis=0).sum()], "alive"),
+    "8.1": ([lambda x1, x2: x1 + x2], "threshold"),
+    "8.2": ([nn.MLP(2, [4, 1], output="sigmoid", seed=0), RINGS, RING], "trained"),
+    "9.1": ([Op("hypot", math.hypot, lambda a, b, out: a / out, lambda a, b, out: b / (2 * out))], "for b"),
+    "9.2": ([lambda f, at, n: grad(f(x := Value(at)), x)], "n = 2"),
+}
+
+
+@pytest.mark.parametrize("number", CHECKS)
+def test_a_typical_mistake_is_rejected_with_its_hint(number):
+    answer, hint = MISTAKES[number]
+    verdict = check(number, *answer)
+    assert not verdict and hint in verdict.message
