@@ -1,0 +1,55 @@
+"""The manual is true: its examples run, its links lead somewhere, and it names everything public."""
+
+import importlib
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+from autograd.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+@pytest.mark.parametrize("name", [name for name, text in PAGES.items() if "```python" in text])
+def test_the_examples_run(name, tmp_path, monkeypatch):
+    if name == "pytorch.md":
+        pytest.importorskip("torch", reason="PyTorch is too large to be a test dependency")
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(re.findall(r"```python\n(.*?)```", PAGES[name], re.DOTALL))
+    exec(compile(code, name, "exec"), {})
+    plt.close("all")
+    for command in re.findall(r'chainrule (".*?) -o ([\w.]+)', PAGES[name]):
+        main(shlex.split(" -o ".join(command)))
+        assert Path(command[1]).stat().st_size
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "notebooks/README.md", *sorted(ROOT.glob("docs/*.md"))])
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
+        assert (page.parent / path).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w ]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("module", ["autograd", "autograd.batching", "autograd.stepping", "nn", "nn.plots"])
+def test_the_reference_has_every_public_name(module):
+    names = importlib.import_module(module).__all__
+    assert [name for name in names if not re.search(rf"(`|## nn\.){name}\b", PAGES["reference.md"])] == []
+
+
+def test_one_command_makes_every_picture(tmp_path):
+    runpy.run_path(ROOT / "docs/make_pictures.py")["make"](tmp_path)
+    plt.close("all")
+    shown = {name for text in PAGES.values() for name in re.findall(r"images/([\w.]+)", text)}
+    assert {path.name for path in tmp_path.iterdir()} == shown
+
+
+def test_ci_runs_the_readmes_test_command():
+    command = re.search(r"\| test it \| `(.*)`", PAGES["README.md"])[1]
+    assert command in (ROOT / ".ci/run").read_text()
