@@ -122,12 +122,16 @@ def no_slope(node: Value, error: Exception) -> Exception:
     """The error for a node whose value exists and whose derivative does not."""
     assert node.op is not None
     slope = f"the slope of {describe(node.op, node.recorded[:-1])}"
+    if isinstance(error, AttributeError):
+        return TypeError(f"{slope} failed: {error}. A partial also runs on floats, so write cos(x) and not x.cos()")
     if isinstance(error, ZeroDivisionError):
         return ZeroDivisionError(f"{slope} is infinite. Keep away from that point, for example by adding 1e-12")
     if isinstance(error, OverflowError):
         return OverflowError(f"the gradient through {describe(node.op, node.recorded[:-1])} is {_TOO_LARGE}")
     if node.op.name == "**":
-        return ValueError(f"{slope} in its exponent needs a positive base. Make a fixed exponent a plain number")
+        return ValueError(
+            f"{slope} in its exponent needs a positive base. Write a fixed exponent in place, as in x ** 2"
+        )
     return ValueError(f"{slope} is undefined: {error}")
 
 

@@ -238,6 +238,6 @@ def sweep(
                         grads[source] += upstream * local  # the chain rule
                         if watch:
                             watch(node, i, local, grads[source])
-    except (ArithmeticError, ValueError) as error:
+    except (ArithmeticError, ValueError, AttributeError) as error:
         raise checks.no_slope(node, error) from None
     return checks.finite_gradients(grads)

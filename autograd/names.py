@@ -11,7 +11,7 @@ from itertools import count
 
 from autograd.engine import Value
 
-_PACKAGE = os.path.dirname(__file__) + os.sep
+PACKAGE = os.path.dirname(__file__) + os.sep
 LONGEST_NAME = 120
 LONGEST_LIST = 1000  # a longer list is data, and is not searched for nodes
 
@@ -53,7 +53,7 @@ def printable(text: str) -> str:
 def _variables() -> Iterator[tuple[str, Value]]:
     """The Values in scope where the user called us, best names first."""
     frame = inspect.currentframe()
-    while frame and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame and frame.f_code.co_filename.startswith(PACKAGE):
         frame = frame.f_back
     if frame is None:
         return

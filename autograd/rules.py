@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ def node_of(name: str, x: object) -> Value:
     """An argument that must be one node."""
     if not isinstance(x, Value):
         hint = ". Pick one of them, or add them up" if isinstance(x, list | tuple) else ""
+        hint += ". To differentiate a gradient, find it with create_graph=True" * (name == "y" and type(x) is float)
         raise TypeError(f"{name} must be a Value, got {type(x).__name__}{hint}")
     return x
 
@@ -84,7 +86,7 @@ def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] |
             found = [(i, slopes[i]) for i in edges]
         else:
             found = [(i, node.op.partials[i](*at)) for i in edges]
-    except (ArithmeticError, ValueError) as error:
+    except (ArithmeticError, ValueError, AttributeError) as error:
         raise checks.no_slope(node, error) from None
     return found
 
@@ -93,7 +95,16 @@ def local_graphs(node: Value, wanted: Container[Value]) -> list[tuple[int, Value
     """The same derivatives, found by running the partials on the nodes themselves: each is a little more graph."""
     real = (*node.inputs, node)
     at = [number if x.role == "constant" else as_recorded(x, number) for x, number in zip(real, node.recorded)]
-    return local_derivatives(node, wanted, at)
+    return _on_values(node, wanted, at)
+
+
+def _on_values(node: Value, wanted: Container[Value], at: Sequence[Any]) -> list[tuple[int, Value | float]]:
+    """A partial that means something else on Values than on floats, as one that uses == does, is refused."""
+    found = local_derivatives(node, wanted, at)
+    for (_, local), (_, number) in zip(found, local_derivatives(node, wanted)):
+        if not math.isclose(local._data if isinstance(local, Value) else local, number, rel_tol=1e-9, abs_tol=1e-300):
+            raise TypeError(f"a partial of {node.op} gives another number on Values. Use step in place of == and if")
+    return found
 
 
 def as_recorded(node: Value, number: float) -> Value:
@@ -109,6 +120,6 @@ def local_rules(node: Value, wanted: Container[Value]) -> tuple[dict[Value, Valu
     at = [number if x.role == "constant" else Value(number) for x, number in zip(real, node.recorded)]
     stand_ins = {leaf: x for leaf, x in zip(at, real) if isinstance(leaf, Value)}
     try:
-        return stand_ins, local_derivatives(node, wanted, at)
-    except TypeError:  # a partial that uses math.* runs only on floats, so all we can have is its number
+        return stand_ins, _on_values(node, wanted, at)
+    except TypeError:  # a partial that uses math.* or == runs only on floats, so all we can have is its number
         return stand_ins, local_derivatives(node, wanted)

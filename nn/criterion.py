@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from autograd import checks
@@ -36,23 +36,31 @@ class Criterion:
             raise ValueError(
                 "cross_entropy needs a probability: build the model with a sigmoid as its output activation"
             )
-        self.whole = self.picks_one or (self.is_custom and self._takes_lists(outputs, targets))
+        if self.threshold == 0 and any(output.op is sigmoid for output in outputs):
+            raise ValueError(
+                f"{self.loss.__name__} needs a score that can be negative: use a linear output, not a sigmoid"
+            )
+        self.whole = self.picks_one or (self.is_custom and self._takes_all(outputs, targets))
         if not self.whole and len(outputs) != len(targets):
             hint = ". For class numbers, use softmax_cross_entropy" if len(targets) == 1 else ""
             raise ValueError(f"the model has {len(outputs)} output(s), and y has {len(targets)} column(s){hint}")
 
-    def _takes_lists(self, outputs: Sequence[Value], targets: Sequence[float]) -> bool:
-        """A user's loss may be written for one output, or for the whole list of them."""
+    def _takes_all(self, outputs: Sequence[Value], targets: Sequence[float]) -> bool:
+        """A user's loss may be written for one output, or for an array of them all."""
         if len(outputs) != len(targets):
             return True
         try:
-            return len(outputs) > 1 and isinstance(self.loss(list(outputs), list(targets)), Value)
+            return len(outputs) > 1 and not isinstance(self.loss(_packed(outputs), _packed(targets)), Iterable)
         except (TypeError, AttributeError):
+            return False
+        except ValueError as error:
+            if "truth value" not in str(error):  # NumPy's answer to an `if` that was meant for one number
+                raise
             return False
 
     def __call__(self, outputs: Sequence[Value], targets: Sequence[Any]) -> Value:
         if self.whole:
-            return as_value(self.loss(_one_or_list(outputs), _one_or_list(targets)))
+            return as_value(self.loss(_packed(outputs), _packed(targets)))
         parts = [self.loss(output, target) for output, target in zip(outputs, targets)]
         return as_value(parts[0] if len(parts) == 1 else total(parts))
 
@@ -76,5 +84,10 @@ class Criterion:
         return float(np.count_nonzero((outputs > self.threshold) == (Y.T > 0)) / len(outputs))
 
 
-def _one_or_list(items: Sequence[Any]) -> Any:
-    return items[0] if len(items) == 1 else list(items)
+def _packed(items: Sequence[Any]) -> Any:
+    """Several as an array, so that NumPy's arithmetic and a loop both work. One as itself, and able to index."""
+    import numpy as np
+
+    if len(items) > 1:
+        return np.array(items)
+    return int(items[0]) if isinstance(items[0], float) and items[0].is_integer() else items[0]

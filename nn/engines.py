@@ -9,7 +9,8 @@ from autograd import checks
 from autograd.batching.runners import Replay, RowByRow, numbers_of
 from autograd.batching.tables import Array, as_array, same_length
 from autograd.engine import Value
-from nn.base import Module
+from nn.base import Module, contents
+from nn.modules import MLP, Layer, Neuron
 
 Runner = Replay | RowByRow
 
@@ -33,13 +34,24 @@ def examples_for(model: Module, X: Any, y: Any, prefix: str = "") -> list[Array]
     return [table.reshape(len(table), -1).copy() for table in tables.values()]
 
 
+def is_stock(model: Module) -> bool:
+    """Whether the model runs none of the user's own code."""
+    parts = [part for part in contents(model, own_lists=False) if isinstance(part, Module)]
+    return all(type(x) in (Layer, MLP) or (type(x) is Neuron and isinstance(x.activation, str)) for x in parts)
+
+
 def runner(
-    f: Callable[..., Any], parameters: list[Value], tables: Sequence[Array], engine: str, previous: Runner | None = None
+    f: Callable[..., Any],
+    parameters: list[Value],
+    tables: Sequence[Array],
+    engine: str,
+    stock: bool,
+    previous: Runner | None = None,
 ) -> Runner:
     checks.choice("engine", engine, ["auto", "scalar", "batched"])
     if engine != "scalar":
         try:
-            return Replay(f, parameters, tables, previous if isinstance(previous, Replay) else None)
+            return Replay(f, parameters, tables, previous if isinstance(previous, Replay) else None, may_draw=not stock)
         except Exception as error:  # if it was not tracing's fault, the scalar engine will meet it again and raise it
             if engine == "batched" or isinstance(error, ArithmeticError):
                 raise
@@ -49,4 +61,4 @@ def runner(
 def evaluate(model: Module, f: Callable[[Any], Any], X: Any, engine: str) -> Array:
     """`f` on every row of X, as rows x outputs."""
     tables, parameters = [inputs_for(model, X)], model.parameters()
-    return runner(f, parameters, tables, engine).run(numbers_of(parameters), tables).outputs.T
+    return runner(f, parameters, tables, engine, is_stock(model)).run(numbers_of(parameters), tables).outputs.T

@@ -23,6 +23,17 @@ class LayerTrace(NamedTuple):
 class Network(Module):
     _weight_axes: int  # how `weights` is indexed: by input; by neuron and input; or by layer, neuron and input
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Refuse the assignments that look as if they would change a weight or an activation, and would not."""
+        if name in ("w", "b") and not all(x is None or isinstance(x, Value) for x in shapes.as_list(value)):
+            raise TypeError(f"{name} holds Values. To give it numbers, assign to .weights or .biases")
+        misses = name in ("weight", "bias") or (name in ("activation", "output", "w", "b") and self._weight_axes > 1)
+        if misses and type(self).__module__ == "nn.modules":
+            raise AttributeError(
+                f"a {type(self).__name__} has no {name}. Set .weights, .biases, or a neuron's .activation"
+            )
+        super().__setattr__(name, value)
+
     def trace(self, x: Any) -> list[LayerTrace]:
         """Run one row through, and keep what each layer computed."""
         raise NotImplementedError

@@ -10,10 +10,11 @@ from autograd import checks
 from autograd.batching import TraceError, tracing
 from autograd.batching.runners import Replay, Result, RowByRow, Rows, numbers_of
 from autograd.batching.tables import Array
-from autograd.engine import Value
+from autograd.engine import Value, topological_order
 from nn import engines, losses
-from nn.base import Module
+from nn.base import Module, contents
 from nn.criterion import Criterion, Loss
+from nn.modules import Neuron
 
 
 class Objective:
@@ -39,6 +40,27 @@ class Objective:
         self.runner: engines.Runner | None = None
         self.retrace()
 
+    def check_trainable(self) -> None:
+        """Refuse a model or a loss on which training would run, but leave weights where they are."""
+        held = list(contents(self.model, own_lists=False))
+        if any(isinstance(part, Neuron) and not all(isinstance(w, Value) for w in part.w) for part in held):
+            raise ValueError("a neuron has a plain number for a weight. Set one with neuron.w[i].data = ...")
+        parameters, computed = set(self.parameters), {x for x in held if isinstance(x, Value) and x.op}
+        some_loss = False
+        for row, (x, targets) in enumerate(zip(*self.data)):
+            with tracing.naming_row(row):
+                loss = self.criterion(tracing.outputs_of(self.model(x.copy())), targets.tolist())
+            graph = topological_order(loss)
+            if not computed.isdisjoint(graph):
+                raise ValueError(
+                    "the model stores a computed Value, which cannot be trained. Make it a leaf: .detach()"
+                )
+            if not parameters.isdisjoint(graph):
+                return
+            some_loss |= loss.data != 0
+        if some_loss:
+            raise ValueError("the loss depends on no parameter. Reading .data cuts the graph: compute with the Values")
+
     def other_data(self, X: Any, y: Any, prefix: str) -> list[Array]:
         tables = engines.examples_for(self.model, X, y, prefix)
         for name, ours, theirs in zip("Xy", self.data, tables):
@@ -57,11 +79,10 @@ class Objective:
 
     def retrace(self) -> None:
         """Choose the engine. Call it again whenever code that the model or loss depends on may have changed."""
-        first, self.runner = (
-            self.runner is None,
-            engines.runner(self.row, self.parameters, self.data, self.engine, self.runner),
-        )
-        if first and self.criterion.is_custom and isinstance(self.runner, Replay) and not self._agrees(self.runner):
+        check = self.runner is None and self.criterion.is_custom
+        stock = not self.criterion.is_custom and engines.is_stock(self.model)
+        self.runner = engines.runner(self.row, self.parameters, self.data, self.engine, stock, self.runner)
+        if check and isinstance(self.runner, Replay) and not self._agrees(self.runner):
             if self.engine == "batched":
                 raise TraceError('this loss treats a traced target differently from a number: use engine="scalar"')
             self.engine, self.runner = "scalar", RowByRow(self.row, self.parameters)
@@ -71,7 +92,7 @@ class Objective:
         return "batched" if isinstance(self.runner, Replay) else "scalar"
 
     def _agrees(self, replay: Replay) -> bool:
-        """Tracing cannot see a loss that looks its target up, as in class_weight.get(target, 1). So try some rows."""
+        """Tracing cannot see a loss that asks for its target's type, as isinstance does. So try some rows."""
         rows, theta = np.unique(self.data[1], axis=0, return_index=True)[1][:32], numbers_of(self.parameters)
         try:
             scalar = RowByRow(self.row, self.parameters).run(theta, self.data, rows)

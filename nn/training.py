@@ -13,7 +13,7 @@ from nn.activations import generator
 from nn.base import Module
 from nn.criterion import Loss
 from nn.history import History
-from nn.optim import Adam, Optimizer
+from nn.optim import Adam, Optimizer, Rate
 
 if TYPE_CHECKING:
     from nn.objective import Objective
@@ -39,11 +39,13 @@ def fit(
     engine: str = "auto",
     progress: bool = True,
     *,
+    lr: Rate | None = None,
     validation: tuple[Any, Any] | None = None,
     callback: Callable[[int, History], object] | None = None,
 ) -> History:
     """Minimise mean loss + l1·Σ|w| + l2·Σw², where the sums are over weights and not biases.
 
+    With no optimizer it uses Adam, at the rate `lr` if there is one.
     With a `batch_size`, the rows are shuffled each epoch, reproducibly by `seed`. `validation` is a pair (X, y).
     `callback(epoch, history)` runs after each epoch, counted from 1, and stops the run by returning True.
 
@@ -58,9 +60,10 @@ def fit(
     from nn.objective import Objective
 
     epochs = checks.whole("epochs", epochs, least=0)
-    optimizer = _optimizer_for(model, optimizer)
+    optimizer = _optimizer_for(model, optimizer, lr)
     objective = Objective(model, optimizer.parameters, X, y, loss, l1, l2, engine)
-    if validation is not None and len(validation) != 2:
+    objective.check_trainable()
+    if validation is not None and not (isinstance(validation, tuple | list) and len(validation) == 2):
         raise ValueError("validation must be a pair (X, y)")
     held_out = None if validation is None else objective.other_data(*validation, prefix="validation ")
     count = len(objective.data[0])
@@ -174,9 +177,13 @@ class _Run:
         self.objective(self.theta, self.objective.data)
 
 
-def _optimizer_for(model: Module, optimizer: Optimizer | None) -> Optimizer:
+def _optimizer_for(model: Module, optimizer: Optimizer | None, lr: Rate | None) -> Optimizer:
     if optimizer is None:
-        return Adam(model.parameters())
+        return Adam(model.parameters()) if lr is None else Adam(model.parameters(), lr)
+    if lr is not None:
+        raise ValueError(
+            "lr is for the default optimizer. Give yours its own, as in nn.SGD(model.parameters(), lr=0.1)"
+        )
     if not isinstance(optimizer, Optimizer):
         raise TypeError(f"optimizer must be one such as nn.SGD(model.parameters(), lr=0.1), got {optimizer!r}")
     if set(optimizer.parameters).isdisjoint(model.parameters()):

@@ -42,6 +42,8 @@ class Batched:
 
     def backward(self, *arrays: Any) -> float:
         """Return the mean of `f` over the rows, and add its gradient to each parameter's `.grad`."""
+        if not self.parameters:
+            raise ValueError("there is nothing to differentiate by: use batched(f, parameters=model.parameters())")
         _, result = self._run(arrays, gradient=True)
         totals = [checks.accumulated(p.grad, g) for p, g in zip(self.parameters, result.gradient.tolist())]
         for parameter, total in zip(self.parameters, totals):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,10 +60,18 @@ class RowByRow:
 
 
 class Replay:
-    """The batched engine. It traces `f` on the first row, and reuses `previous`'s plans if the graph is the same."""
+    """The batched engine. It traces `f` on the first row, and reuses `previous`'s plans if the graph is the same.
+
+    Looking for random draws means searching all live objects, so `may_draw=False` skips it for code known to make none.
+    """
 
     def __init__(
-        self, f: Callable[..., Any], parameters: list[Value], tables: Sequence[Array], previous: Replay | None = None
+        self,
+        f: Callable[..., Any],
+        parameters: list[Value],
+        tables: Sequence[Array],
+        previous: Replay | None = None,
+        may_draw: bool = True,
     ) -> None:
         self.parameters, self.scalar = parameters, RowByRow(f, parameters, as_values=True)
         self.trace: tracing.Trace = self._trace(f, tables)
@@ -73,14 +82,15 @@ class Replay:
             self.plans, self.spaces = previous.plans, previous.spaces
             return
         # A new graph is traced a second time, to see that the function builds it afresh, and the same way.
-        again = Tape(self._trace(f, tables), parameters)
+        with tracing.without_chance() if may_draw else nullcontext():
+            again = Tape(self._trace(f, tables), parameters)
         if not again.same_as(self.tape):
             raise tracing.unrepeatable()
         if any(node.op and node in again.ids for node in self.tape.ids):
             raise tracing.computed_outside()
 
     def _trace(self, f: Callable[..., Any], tables: Sequence[Array]) -> tracing.Trace:
-        with tracing.naming_row(0), tracing.without_chance(), tracing.sealed():
+        with tracing.naming_row(0), tracing.sealed():
             return tracing.call(f, [table[0] for table in tables])
 
     def run(self, theta: Array, tables: Sequence[Array], rows: Rows | None = None, gradient: bool = False) -> Result:

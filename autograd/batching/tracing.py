@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import gc
+import pickle
 import random
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from autograd import checks
 from autograd.engine import Value, as_value
+from autograd.names import PACKAGE
 
 _WAY_OUT = "Use maximum, minimum, relu or step in place of a branch, or run the scalar engine, one row at a time"
 
@@ -24,10 +28,11 @@ def sealed() -> Iterator[None]:
 
     def refuse(node: Value) -> None:
         what = f"the number of {node.label!r}" if node.label else "a Value's number"
-        refusals.append(TraceError(
-            f"cannot batch a function that uses {what} in Python (in an if, max, min or comparison, or through .data): "
+        message = (
+            f"cannot batch a function that uses {what} in Python (an if, max, min, comparison, lookup or .data): "
             f"the first row's answer would be used for all. {_WAY_OUT}"
-        ))  # fmt: skip
+        )
+        refusals.append(TraceError(message))
         raise refusals[0]
 
     token = checks.on_read.set(refuse)
@@ -37,6 +42,17 @@ def sealed() -> Iterator[None]:
         checks.on_read.reset(token)
         if refusals:  # even if the function caught it
             raise refusals[0]
+
+
+class Input(Value):
+    """A number from the traced row. A dict or set would look it up by identity, and silently not find it."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:
+        if checks.on_read.get() and not sys._getframe(1).f_code.co_filename.startswith(PACKAGE):
+            checks.reading(self)
+        return object.__hash__(self)
 
 
 class Trace(NamedTuple):
@@ -49,7 +65,7 @@ def call(f: Callable[..., Any], row: Sequence[Any]) -> Trace:
     """`f` on one row of each array, as Values."""
     import numpy as np
 
-    parts = [[Value(x) for x in np.ravel(part).tolist()] for part in row]
+    parts: list[list[Value]] = [[Input(x) for x in np.ravel(part).tolist()] for part in row]
     result = f(*[np.array(values, dtype=object) if np.ndim(part) else values[0] for part, values in zip(row, parts)])
     return Trace([x for values in parts for x in values], outputs_of(result), isinstance(result, Iterable))
 
@@ -63,21 +79,19 @@ def outputs_of(result: Any) -> list[Value]:
 
 @contextmanager
 def without_chance() -> Iterator[None]:
-    """Refuse a function that draws from a global generator, and take the draws back."""
+    """Refuse code that draws from any random generator. Comparing traces is not enough: two dropouts may be alike."""
     import numpy as np
 
-    def position() -> tuple[Any, ...]:
-        _, key, *rest = np.random.get_state()
-        return random.getstate(), np.asarray(key).tobytes(), rest
-
-    states, before = (random.getstate(), np.random.get_state()), position()
-    try:
-        yield
-    finally:
-        if position() != before:
-            random.setstate(states[0])
-            np.random.set_state(states[1])
-            raise unrepeatable()
+    readers: dict[type, Callable[[Any], Any]] = {
+        random.Random: random.Random.getstate,
+        np.random.RandomState: lambda generator: generator.get_state(legacy=False),
+        np.random.Generator: lambda generator: generator.bit_generator.state,
+    }
+    generators = [x for x in gc.get_objects() if type(x) in readers]
+    before = [pickle.dumps(readers[type(x)](x)) for x in generators]
+    yield
+    if before != [pickle.dumps(readers[type(x)](x)) for x in generators]:
+        raise unrepeatable()
 
 
 def unrepeatable() -> TraceError:

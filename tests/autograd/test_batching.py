@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import math
 import random
 import tracemalloc
@@ -35,6 +36,7 @@ def arrays_only(chunk_floats=plan.CHUNK_FLOATS):
     """Take away the scalar fallback, which would hide a kernel that gives NaN."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("autograd.batching.runners.Replay._redo", None)
+        patch.setattr("autograd.batching.tracing.without_chance", contextlib.nullcontext)  # slow, and tested below
         patch.setattr(plan, "CHUNK_FLOATS", chunk_floats)
         yield
 
@@ -128,6 +130,7 @@ def swallowing(w, x):
         lambda w, x: x if w * w else w,
         lambda w, x: w * (x == 1),
         lambda w, x: w * (x == w),
+        lambda w, x: w * {1: 2}.get(x, 3),
         lambda w, x: w.data * x,
         lambda w, x: w * x.item(),
         lambda w, x: (w * x).detach(),
@@ -144,10 +147,23 @@ def test_nothing_is_frozen_into_a_trace_and_a_failed_one_changes_nothing(f):
     assert (w.data, w.grad, type(w), w > 0) == (2, 0, Value, True)
 
 
-@pytest.mark.parametrize("noise", [lambda: random.random() < 2, lambda: np.random.rand() < 2, random.Random(0).random])
+@pytest.mark.parametrize(
+    "noise",
+    [
+        lambda: random.random() < 2,
+        lambda: np.random.rand() < 2,
+        *[lambda own=own: own.random() < 2 for own in (random.Random(0), np.random.default_rng(0))],
+        itertools.count().__next__,
+    ],
+)
 def test_randomness_is_refused(noise):
     with pytest.raises(TraceError, match="random"):
         batched(lambda x: x * noise())([1, 2])
+
+
+def test_backward_needs_parameters():
+    with pytest.raises(ValueError, match="parameters="):
+        batched(nn.Neuron(1)).backward([1])
 
 
 def test_a_result_computed_outside_is_refused():

@@ -10,6 +10,7 @@ from autograd import functions as F
 from autograd.calculus import forward_grad, grad, gradcheck, hessian
 from autograd.cost import count_operations
 from autograd.engine import Op, Value, topological_order
+from autograd.stepping import explain
 from tests.references import ANY, PRIMITIVES, SMOOTH, derivative, programs, run
 
 
@@ -58,6 +59,16 @@ def test_awkward_points():
         forward_grad(1 / (tiny := Value(1e-200)), tiny)
     with pytest.raises(ValueError, match="constant"):
         grad(y := a * 3, y.inputs[1])
+
+
+def test_a_partial_that_breaks_the_rules_is_right_or_refused():
+    a, b = Value(1), Value(2)
+    z = Op("larger", max, lambda a, b, out: float(a == out), lambda a, b, out: float(b == out))(a, b)
+    assert grad(z, [a, b]) == [0, 1] and [step.rule for step in explain(z)] == ["0", "1"]
+    with pytest.raises(TypeError, match="larger.*=="):
+        hessian(z, [a, b])
+    with pytest.raises(TypeError, match=r"sine\(1\).*cos\(x\)"):
+        Op("sine", math.sin, lambda x, out: x.cos())(a).backward()
 
 
 def test_higher_derivatives_are_those_of_the_recorded_pass():

@@ -79,6 +79,14 @@ def test_mistakes_are_named(f, words):
         f()
 
 
+@pytest.mark.parametrize(
+    ("model", "name"), [(nn.Neuron(1), "b"), (nn.Layer(1, 1), "bias"), (nn.Layer(1, 1), "activation")]
+)
+def test_an_assignment_that_would_be_ignored_is_refused(model, name):
+    with pytest.raises((TypeError, AttributeError), match=".biases"):
+        setattr(model, name, 0.5)
+
+
 def test_a_refused_assignment_changes_nothing():
     model = nn.MLP(1, [2, 1], init="zeros")
     with pytest.raises(ValueError, match="nan"):

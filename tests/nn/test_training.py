@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 import nn
 from autograd.batching import TraceError
 from autograd.engine import Value
+from autograd.functions import softmax
 from nn.history import MAX_SNAPSHOTS
 
 rng = np.random.default_rng(0)
@@ -131,6 +132,7 @@ def test_the_seed_decides_the_batches():
         (lambda p, t: (p - t) ** 2, "batched"),
         (lambda p, t: (p - t) ** 2 if p > t else (t - p) ** 2, "scalar"),
         (lambda p, t: (p - math.asinh(math.sinh(t))) ** 2, "scalar"),
+        (lambda p, t: (1 if isinstance(t, float) else 5) * (p - t) ** 2, "scalar"),
         (lambda p, t: {1: 1, -1: 1}.get(t, 5) * (p - t) ** 2, "scalar"),
     ],
 )
@@ -142,10 +144,47 @@ def test_a_users_loss_is_batched_only_if_that_is_safe(loss, engine):
             linear(loss, SIGNS, 0.1, 3, engine="batched")
 
 
-@pytest.mark.parametrize("loss", [lambda p, t: (p - t) ** 2, lambda ps, ts: sum((p - t) ** 2 for p, t in zip(ps, ts))])
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda p, t: (p - t) ** 2,
+        lambda ps, ts: sum((p - t) ** 2 for p, t in zip(ps, ts)),
+        lambda p, t: 2 * np.mean((p - t) ** 2),
+        lambda p, t: (p - t) ** 2 if p > t else (t - p) ** 2,
+    ],
+)
 def test_a_users_loss_may_take_one_output_or_all(loss):
     model = nn.Layer(3, 2, seed=0)
     assert nn.risk(model, X, X[:, :2], loss) == approx(((model.predict(X) - X[:, :2]) ** 2).sum(axis=1).mean())
+
+
+def test_a_users_loss_may_index_by_the_label():
+    model, labels = nn.Layer(3, 2, "linear", seed=0), SIGNS > 0
+    expected = nn.risk(model, X, labels, "softmax_cross_entropy")
+    assert nn.risk(model, X, labels, lambda scores, k: -softmax(scores)[k].log()) == approx(expected)
+
+
+@pytest.mark.parametrize(("weight", "words"), [(Value(1) * 0.1, "detach"), (0.1, "plain number")])
+def test_a_weight_that_could_not_train_is_refused(weight, words):
+    model = nn.Neuron(3, "linear")
+    model.w[0] = weight
+    with pytest.raises(ValueError, match=words):
+        nn.fit(model, X, Y)
+
+
+def test_a_margin_loss_refuses_a_sigmoid_and_lr_sets_the_default_optimizer():
+    model = nn.Neuron(3, "sigmoid", init="zeros")
+    with pytest.raises(ValueError, match="negative"):
+        nn.fit(model, X, SIGNS, "hinge")
+    nn.fit(model, X, Y, epochs=1, lr=0.5)
+    assert abs(model.parameter_vector) == approx(0.5)  # Adam's first step is lr in every direction
+
+
+def test_dropout_draws_anew_for_every_row():
+    own = np.random.default_rng(0)
+    model = nn.Neuron(1, lambda z: z * (own.random() > 0.1))
+    model.weights = [1]
+    assert set(model.predict(np.ones(200))) == {0, 1}
 
 
 def test_an_own_module_that_branches_trains_and_predicts():
@@ -205,6 +244,9 @@ def test_data_in_any_form_gives_the_same_run():
         ({"loss": "hinge", "validation": ([[1, 2]], [0])}, "validation y, row 0"),
         ({"loss": "cross_entropy"}, "sigmoid"),
         ({"loss": "softmax_cross_entropy"}, "one output a class"),
+        ({"loss": lambda p, t: (p.data - t) ** 2}, "cuts the graph"),
+        ({"validation": 0.2}, "pair"),
+        ({"optimizer": nn.SGD([Value(1)]), "lr": 0.1}, "default optimizer"),
         ({"loss": "mse"}, "'square'"),
         ({"batch_size": 0}, "batch_size"),
         ({"l2": -1}, "negative"),
