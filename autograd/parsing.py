@@ -51,6 +51,8 @@ def parse_formula(text: str, variables: Mapping[str, Value]) -> Value:
     18.0
     """
     named = re.match(r"\s*(\w+)\s*=(?!=)", text)
+    if named and named[1] in variables:
+        raise ValueError(f"{named[1]} names both the result and a variable")
     result = _evaluate(text[named.end() :] if named else text, variables)
     if result.op:
         result.label = named[1] if named else next((name for name in "yfL" if name not in variables), "result")

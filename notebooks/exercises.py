@@ -9,6 +9,7 @@ import numpy as np
 
 import nn
 from autograd.calculus import gradcheck
+from autograd.checks import choice
 from autograd.engine import Op, Value
 
 CHECKS: dict[str, Callable[..., None]] = {}
@@ -36,7 +37,7 @@ class Unanswered(Exception):
 
 def check(number: str, answer: Any, *context: Any) -> Verdict:
     """Try an answer to the exercise with that number."""
-    test = CHECKS[number]
+    test = CHECKS[choice("exercise", str(number), CHECKS)]
     try:
         test(given(answer), *context)
     except Unanswered:
@@ -97,7 +98,7 @@ def _(slope: Any) -> None:
     for f, x, h in [(math.exp, 1.0, 0.5), (math.sin, -2.0, 0.1)]:
         right = (f(x + h) - f(x - h)) / (2 * h)
         slips = (2 * right, "how far apart are your two points?"), ((f(x + h) - f(x)) / h, "that nudges one way only.")
-        same(slope(f, x, h), right, "use f at x + h and at x - h.", *slips)
+        same(slope(f, x, h), right, "check which two points you use, and the brackets in your division.", *slips)
 
 
 @exercise("1.3")
@@ -145,7 +146,7 @@ def _(descend: Any) -> None:
     same(
         descend(1.0, 4),
         5 - 4 * 0.8**4,
-        "one step is right, but several are not. What is left over from the step before?",
+        "one step is right, but several are not. Is a gradient or a graph left over from the step before?",
     )
 
 
@@ -260,7 +261,7 @@ def _(limit: Any) -> None:
 @exercise("7.1")
 def _(slope: Any) -> None:
     slips = (4.0**-6, "each link has a weight too."), (2.0**-5, "count the links again.")
-    same(slope, 2.0**-6, "find what one neuron does to a nudge, then chain them.", *slips, within=0.01)
+    same(slope, 2.0**-6, "find what one neuron does to a nudge, then chain them.", *slips, within=0.03)
 
 
 @exercise("7.2")
@@ -279,7 +280,7 @@ def _(count_dead: Any) -> None:
     features = np.array([[0, 1.5, 0, 0, 2], [0, 0, 0, 0.2, 1], [0, 0, 0, 0, 3]])
     slips = (
         (4, "a neuron that is off for only some examples is alive."),
-        (0, "neurons are columns."),
+        (0, "neurons are columns, and a ReLU's output is never negative."),
         (3, "those are the living."),
     )
     same(count_dead(features), 2, "a dead neuron gives 0 for every example.", *slips)

@@ -79,7 +79,7 @@ def draw(
     for node, sources in shown.items():
         words = [_text(names[node], bold=True, size=16)] if node in names else []
         words.append(_text(display.number(numbers[node], digits)))
-        rows = [_cell(word) for word in words] if node.op else [_cell(" = ".join(words))]
+        rows = [_cell(word) for word in words] if node.op else [_cell("&nbsp;=&nbsp;".join(words))]
         if numbers[node] != node._data:
             rows.append(_cell(_text(f"now {display.number(node._data, digits)}", colour=theme.muted, size=11)))
         if node in grads:

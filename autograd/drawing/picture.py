@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ import graphviz
 
 from autograd.drawing.render import render
 from autograd.files import FilePath, write_whole
+
+PAGE_WIDTH = 620  # points
 
 
 class Picture(graphviz.Digraph):  # type: ignore[misc]
@@ -30,11 +33,20 @@ class Picture(graphviz.Digraph):  # type: ignore[misc]
         write_whole(target, self._pipe_lines(engine, format, self, **options))
         return str(target)
 
+    def _page_wide_svg(self) -> str:
+        """An exported notebook crops a wide SVG, so shrink it towards the page's width while it stays legible."""
+
+        def shrink(size: re.Match[str]) -> str:
+            scale = max(0.55, min(1.0, PAGE_WIDTH / int(size[1])))
+            return f'<svg width="{scale * int(size[1]):.0f}pt" height="{scale * int(size[2]):.0f}pt"'
+
+        return re.sub(r'<svg width="(\d+)pt" height="(\d+)pt"', shrink, self._repr_image_svg_xml(), count=1)
+
     def _repr_mimebundle_(
         self, include: Container[str] | None = None, exclude: Container[str] | None = None, **_: Any
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """Both SVG and PNG, since an untrusted notebook drops SVG."""
-        makers = {"image/svg+xml": self._repr_image_svg_xml, "image/png": self._repr_image_png}
+        makers = {"image/svg+xml": self._page_wide_svg, "image/png": self._repr_image_png}
         bundle = {
             kind: make()
             for kind, make in makers.items()

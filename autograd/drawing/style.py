@@ -25,10 +25,10 @@ class Theme(NamedTuple):
 
 
 LIGHT = Theme(
-    "#ffffff", "#1c2128", "#59636e", "#7d8791", "#e2f3e8", "#efe7f8", "#e9edf1", "#c2185b", "#fff3cf", "#cfe6fa", 0.85
+    "#ffffff", "#1c2128", "#59636e", "#7d8791", "#e2f3e8", "#efe7f8", "#e9edf1", "#c2185b", "#fff3cf", "#d3d9df", 0.85
 )
 DARK = Theme(
-    "#14181d", "#f0f3f6", "#aab4bf", "#8b96a1", "#1d3a2a", "#372b4b", "#2c343d", "#ff7eb0", "#4a3d16", "#1b4262", 0.55
+    "#14181d", "#f0f3f6", "#aab4bf", "#8b96a1", "#1d3a2a", "#372b4b", "#2c343d", "#ff7eb0", "#4a3d16", "#47525e", 0.55
 )
 
 

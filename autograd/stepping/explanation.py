@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from autograd import checks, display
@@ -171,6 +172,8 @@ class Explanation:
         """`steps[step]` as a slide. It shows itself in a notebook, and is saved to `path` (.png, .svg or .pdf)."""
         from autograd.stepping import slides
 
+        if not isinstance(step, Integral):
+            raise TypeError(f"say which step to draw first, as in draw(0, 'step.png'), got {step!r}")
         if not -len(self) <= step < len(self):
             raise IndexError(f"there is no step {step}: the {len(self)} steps are counted from 0")
         return slides.still(self._scene, self._scene.first_step + step % len(self), path, dark)

@@ -17,6 +17,7 @@ from nn.activations import Activation, canonical, function_of, name_of
 from nn.base import Module
 from nn.criterion import Loss
 from nn.engines import examples_for
+from nn.history import History
 from nn.plots.common import COLOURS, MARKERS, axes, labelled, legend, line_style, panels
 
 
@@ -44,6 +45,8 @@ def activations(
 def loss_curves(histories: Any, *, accuracy: bool = False, log: bool = False, ax: Axes | None = None) -> Axes:
     """Loss, or accuracy, by epoch: for one History, or a list or dict of them. Validation curves are dotted."""
     series, runs = "accuracy" if accuracy else "loss", labelled(histories, "run")
+    if not all(isinstance(history, History) for history in runs.values()):
+        raise TypeError("pass the History that fit returned, or a list or dict of them")
     if not runs or not all(getattr(history, series) for history in runs.values()):
         raise ValueError(f"there is no {series} to plot in this history")
     ax, keys = axes(ax), []

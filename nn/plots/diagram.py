@@ -37,6 +37,8 @@ def network(
     grid = network_of(model).grid()
     if sum(len(neuron.w) for layer in grid for neuron in layer) > MAX_EDGES:
         raise ValueError(f"the network has more than {MAX_EDGES:,} weights, too many to draw one by one")
+    if edges == "gradients" and all(p._grad is None for p in model.parameters()):
+        raise ValueError("the model has no gradients to show: call backward() on a loss first. fit leaves .grad alone")
     sizes = [model.nin, *map(len, grid)]
     biased = [bias and any(neuron.b is not None for neuron in layer) for layer in grid] + [False]
     tallest = max(size + extra for size, extra in zip(sizes, biased))
@@ -105,8 +107,8 @@ def _wires(ax: Axes, wires: list[tuple[Any, Any, float]], largest: float | None)
     if len(wires) <= MAX_NUMBERED:
         # Lines cross in the middle, so the numbers go near the end that has more room.
         fanning_out = len({start[1] for start, *_ in wires}) < len({end[1] for _, end, _ in wires})
-        along = 0.5 if len({end[1] for _, end, _ in wires}) == 1 else 0.76 if fanning_out else 0.21
+        along = 0.5 if len({end[1] for _, end, _ in wires}) == 1 else 0.76 if fanning_out else 0.22
         for start, end, amount in wires:
             across, up = start + along * (end - start)
-            box = {"fc": LIGHT.paper, "ec": "none", "pad": 1}
-            ax.text(across, up, number(amount, 3), ha="center", va="center", size=8.5, color=LIGHT.ink, bbox=box)
+            box = {"fc": LIGHT.paper, "ec": "0.8", "lw": 0.5, "boxstyle": "round,pad=0.2"}  # keeps a minus off a dash
+            ax.text(across, up, number(amount, 3), ha="center", va="center", size=8, color=LIGHT.ink, bbox=box)

@@ -50,9 +50,9 @@ def risk_surface(
     xs, ys = (np.linspace(*span, 61) for span in spans)
     heights = np.reshape(risks(model, parameters, [(a, b) for b in ys for a in xs], X, y, loss, l1, l2), (61, 61))
     ax = axes(ax, (6, 4.5))
-    # Levels crowd towards the lowest point, where descent ends and the shape matters most.
-    levels = heights.min() + (np.ptp(heights) or 1.0) * np.linspace(0, 1.0001, 19) ** 2
-    filled = ax.contourf(xs, ys, heights, levels, cmap="Greys", alpha=0.55)
+    # Levels follow the quantiles, so that a shallow valley shows beside a steep wall.
+    levels = np.unique([*np.quantile(heights, np.linspace(0, 1, 15) ** 1.5), np.nextafter(heights.max(), np.inf)])
+    filled = ax.contourf(xs, ys, heights, levels, colors=[str(shade) for shade in np.linspace(1, 0.55, len(levels))])
     ax.contour(xs, ys, heights, levels, colors="0.45", linewidths=0.4)
     ax.figure.colorbar(filled, ax=ax, label="risk", format="%.3g")
     _draw_routes(ax, routes)

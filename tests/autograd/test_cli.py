@@ -57,6 +57,7 @@ def test_formulas_read_as_they_do_on_paper(words, expected, capsys):
         (["x", "x=1", "x=2"], "twice"),
         (["x", "x"], "name=number"),
         (["x", "x=1", "-o", "g.doc"], ".png"),
+        (["x = x^2", "x=3"], "both"),
         ([""], "empty"),
     ],
 )

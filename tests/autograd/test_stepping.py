@@ -101,7 +101,7 @@ def test_the_player_is_small_and_grows_linearly():
     assert long < 10 * short
 
 
-def test_one_weight_of_a_large_network_can_be_played():
+def test_one_weight_of_a_large_network_can_be_played(route):
     model = nn.MLP(2, [16, 16, 1], seed=0)
     assert "iframe" in explain(model([1, 2]), wrt=model.parameters()[0]).to_html()
 

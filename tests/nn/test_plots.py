@@ -127,6 +127,7 @@ def test_an_animation_runs_from_start_to_end_and_restores_the_model(trained, plo
         (lambda: plots.decision_regions(nn.Neuron(3), np.ones((2, 3)), [0, 1]), "two inputs"),
         (lambda: plots.decision_regions(nn.Neuron(2), X[:3], [0, 1, 2]), "two classes"),
         (lambda: plots.feature_space(nn.MLP(2, [3, 1]), X, Y), "2 neurons"),
+        (lambda: plots.network(nn.Neuron(1), edges="gradients"), "backward"),
         (lambda: plots.network(nn.Layer(101, 100)), "10,000"),
         (lambda: plots.activations(ax=plt.subplots(1, 2)[1]), "4 panels"),
     ],
