@@ -2,21 +2,21 @@
 
     python -m benchmarks.run [part of a workload's name ...]
 
-Each measurement has a process of its own, on one core. The sides take turns, so that a busy moment hits them all.
+Each measurement has a process of its own, on one core. The sides take turns, and each keeps its best round, since a
+busy machine only ever adds time. The range after a ratio is that of the single rounds.
 """
 
 import importlib
 import json
 import math
 import os
-import statistics
 import subprocess
 import sys
 import time
 import tracemalloc
 from typing import Any
 
-ROUNDS = 5
+ROUNDS = 7
 PEERS = ["torch", "jax", "jax, compiling", "numpy"]
 COMPARISONS = {
     "scalar.step": ["micrograd"],
@@ -62,9 +62,9 @@ def compare(workload: str, peers: list[str]) -> None:
     for peer in peers:
         if not math.isclose(rounds[0][peer][1], rounds[0]["chainrule"][1], rel_tol=1e-6):
             raise SystemExit(f"{workload}: the sides did different work: {rounds[0]}")
-        ours, theirs = (1000 * statistics.median(r[side][0] for r in rounds) for side in ("chainrule", peer))
+        ours, theirs = (1000 * min(r[side][0] for r in rounds) for side in ("chainrule", peer))
         ratios = sorted(r[peer][0] / r["chainrule"][0] for r in rounds)
-        spread = f"{statistics.median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+        spread = f"{theirs / ours:.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})"
         print(f"| {workload}, time | {peer} | {ours:.0f} ms | {theirs:.0f} ms | {spread} |", flush=True)
     if workload in ("scalar.step", "scalar.products"):
         ours, theirs = (measure(workload, side, "memory", {})[0] / 1e6 for side in ("chainrule", "micrograd"))
@@ -74,7 +74,7 @@ def compare(workload: str, peers: list[str]) -> None:
 def grow(name: str, workload: str, *sizes: dict[str, int]) -> None:
     for what, unit, scale, rounds in [("time", "ms", 1e3, 3), ("memory", "MB", 1e-6, 1)]:
         pairs = [[scale * measure(workload, "chainrule", what, size)[0] for size in sizes] for _ in range(rounds)]
-        small, large = map(statistics.median, zip(*pairs))
+        small, large = map(min, zip(*pairs))
         print(
             f"| {name}, {what} | ten times as many | {small:.1f} {unit} | {large:.1f} {unit} | {large / small:.1f}x |"
         )
