@@ -71,7 +71,7 @@ def mixed(op: Op, inputs: Sequence[Any]) -> Any:
 
     if any(map(is_array, inputs)):
         return elementwise(op, inputs)
-    operands = [x._data if isinstance(x, Value) else number(x) for x in inputs]
+    operands = [x._number if isinstance(x, Value) else number(x) for x in inputs]
     out = evaluate(op, operands)
     return op.apply(tuple(map(as_value, inputs)), tuple(operands)) if any(isinstance(x, Value) for x in inputs) else out
 

@@ -12,7 +12,7 @@ import threading
 import weakref
 from typing import Any
 
-_FIELDS = ("_data", "_grad", "_label", "role", "op", "inputs", "recorded")
+_FIELDS = ("_number", "_grad", "_label", "role", "op", "inputs", "recorded")
 _thread = threading.local()
 
 

@@ -32,7 +32,7 @@ class Value(NumberLike):
     __slots__ = ("inputs", "op", "recorded")
 
     def __init__(self, data: float, label: str | None = None, role: str = "input") -> None:
-        self._data = data if type(data) is float and isfinite(data) else checks.number(data)
+        self._number = data if type(data) is float and isfinite(data) else checks.number(data)
         self._grad = None  # reads as 0 until a backward pass arrives
         self._label = label
         self.role = role if role in LEAF_ROLES else checks.choice("role", role, LEAF_ROLES)
@@ -101,7 +101,7 @@ class Op(Primitive):
         if len(inputs) == 1 and type(inputs[0]) is float and isfinite(inputs[0]):
             return checks.evaluate(self, inputs)  # as in a partial, during a sweep
         try:
-            numbers = tuple([x._data for x in inputs])
+            numbers = tuple([x._number for x in inputs])
         except AttributeError:
             numbers = ()  # there are plain numbers among them
         if len(numbers) == len(self.partials) or (numbers and self.variadic):
@@ -117,7 +117,7 @@ class Op(Primitive):
         if type(out) is not float or not isfinite(out):
             out = checks.evaluate(self, numbers)  # the careful way, which can say what went wrong
         node = object.__new__(Value)
-        node._data, node._grad, node._label = out, None, None
+        node._number, node._grad, node._label = out, None, None
         node.op, node.inputs, node.recorded = self, inputs, numbers + (out,)
         node.role = "operation"
         return node
@@ -175,7 +175,7 @@ def as_value(x: Value | float) -> Value:
 
 
 def _unary(op: Op, x: Value) -> Value:
-    return op.apply((x,), (x._data,))
+    return op.apply((x,), (x._number,))
 
 
 def _binary(op: Op, a: Any, b: Any) -> Value:
@@ -185,7 +185,7 @@ def _binary(op: Op, a: Any, b: Any) -> Value:
         b = as_value(b)
     elif not isinstance(a, Value):
         a = as_value(a)
-    return op.apply((a, b), (a._data, b._data))
+    return op.apply((a, b), (a._number, b._number))
 
 
 # ---- 3. The order

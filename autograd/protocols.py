@@ -13,8 +13,8 @@ from autograd import checks, copying
 class NumberLike:
     """The part of a Value that behaves as its number does."""
 
-    __slots__ = ("__dict__", "_data", "_grad", "_label", "role")
-    _data: float
+    __slots__ = ("__dict__", "_grad", "_label", "_number", "role")
+    _number: float
     _grad: float | None
     _label: object  # anything with a str(), so that a name need not be spelled out until it is shown
     role: str
@@ -25,12 +25,12 @@ class NumberLike:
     def data(self) -> float:
         """The number."""
         checks.reading(self)
-        return self._data
+        return self._number
 
     @data.setter
     def data(self, data: float) -> None:
         checks.reading(self)
-        self._data = checks.number(data)
+        self._number = checks.number(data)
 
     @property
     def grad(self) -> float:
@@ -88,7 +88,7 @@ class NumberLike:
 
     def __repr__(self) -> str:
         label = f", label={self.label!r}" if self.label else ""
-        return f"Value(data={self._data!r}, grad={self._grad or 0.0!r}{label})"
+        return f"Value(data={self._number!r}, grad={self._grad or 0.0!r}{label})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return copying.reduce_node(self)

@@ -69,7 +69,7 @@ def recorded_numbers(nodes: Iterable[Value]) -> dict[Value, float]:
     """Each node's number when the graph was built, which an update to `.data` may since have replaced."""
     numbers: dict[Value, float] = {}
     for node in nodes:
-        numbers.setdefault(node, node.recorded[-1] if node.op else node._data)
+        numbers.setdefault(node, node.recorded[-1] if node.op else node._number)
         numbers.update(zip(node.inputs, node.recorded))
     return numbers
 
@@ -102,14 +102,14 @@ def _on_values(node: Value, wanted: Container[Value], at: Sequence[Any]) -> list
     """A partial that means something else on Values than on floats, as one that uses == does, is refused."""
     found = local_derivatives(node, wanted, at)
     for (_, local), (_, number) in zip(found, local_derivatives(node, wanted)):
-        if not math.isclose(local._data if isinstance(local, Value) else local, number, rel_tol=1e-9, abs_tol=1e-300):
+        if not math.isclose(local._number if isinstance(local, Value) else local, number, rel_tol=1e-9, abs_tol=1e-300):
             raise TypeError(f"a partial of {node.op} gives another number on Values. Use step in place of == and if")
     return found
 
 
 def as_recorded(node: Value, number: float) -> Value:
     """The node, or if its `.data` is no longer `number`, one that has that number and passes its gradient on."""
-    return node if node._data == number else earlier.apply((node,), (number,))
+    return node if node._number == number else earlier.apply((node,), (number,))
 
 
 def local_rules(node: Value, wanted: Container[Value]) -> tuple[dict[Value, Value], list[tuple[int, Value | float]]]:

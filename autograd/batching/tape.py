@@ -52,7 +52,7 @@ class Tape:
             if node in ids:
                 waiting.pop()
             elif node.op is None:
-                ids[node] = self.constant(node._data)
+                ids[node] = self.constant(node._number)
             elif missing := [x for x in node.inputs if x not in ids]:
                 waiting += reversed(missing)
             else:

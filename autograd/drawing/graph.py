@@ -80,8 +80,8 @@ def draw(
         words = [_text(names[node], bold=True, size=16)] if node in names else []
         words.append(_text(display.number(numbers[node], digits)))
         rows = [_cell(word) for word in words] if node.op else [_cell("&nbsp;=&nbsp;".join(words))]
-        if numbers[node] != node._data:
-            rows.append(_cell(_text(f"now {display.number(node._data, digits)}", colour=theme.muted, size=11)))
+        if numbers[node] != node._number:
+            rows.append(_cell(_text(f"now {display.number(node._number, digits)}", colour=theme.muted, size=11)))
         if node in grads:
             colour = gradient_colour(grads[node], largest, theme)
             rows.append(_cell(f"grad {display.number(grads[node], digits)}", colour))

@@ -76,7 +76,7 @@ class Notation:
         if node in known:
             return known[node]
         if node.op is None:
-            return self.number(node._data)
+            return self.number(node._number)
         if depth > DEEPEST:
             return Formula(self.dots)
         # These keep floats out of trouble and leave the mathematics as it was.
@@ -116,4 +116,4 @@ class Notation:
 
 
 def _is(node: Value, number: float) -> bool:
-    return node.role == "constant" and node._data == number
+    return node.role == "constant" and node._number == number

@@ -259,6 +259,7 @@ def test_numpy_and_builtins_keep_the_gradient():
     assert value_and_grads(lambda x: F.maximum(x, W).sum(), 2.5) == (12, 2)
     assert value_and_grads(max, 1, 3) == (3, 0, 1)
     assert F.relu(W - 2).tolist() == [[0, 0], [1, 2]] and cube(W).dtype == float
+    assert F.relu(np.ma.array([-1.0, 2.0])).tolist() == [0, 2]
 
 
 def test_a_value_compares_and_prints_as_its_number():
