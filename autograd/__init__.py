@@ -31,14 +31,15 @@ from autograd.functions import (
     step,
     tanh,
     total,
-)  # fmt: skip
+)
 from autograd.stepping import explain
 
 __all__ = [
     "Op",
     "Value",
     "VariadicOp",
-    "batched", "cos",
+    "batched",
+    "cos",
     "count_operations",
     "dot",
     "draw",
@@ -64,4 +65,4 @@ __all__ = [
     "tanh",
     "topological_order",
     "total",
-]  # fmt: skip
+]

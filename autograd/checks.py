@@ -71,9 +71,10 @@ def mixed(op: Op, inputs: Sequence[Any]) -> Any:
 
     if any(map(is_array, inputs)):
         return elementwise(op, inputs)
-    operands = [x._number if isinstance(x, Value) else number(x) for x in inputs]
-    out = evaluate(op, operands)
-    return op.apply(tuple(map(as_value, inputs)), tuple(operands)) if any(isinstance(x, Value) for x in inputs) else out
+    operands = tuple([x._number if isinstance(x, Value) else number(x) for x in inputs])
+    if any(isinstance(x, Value) for x in inputs) and (op.variadic or len(inputs) == len(op.partials)):
+        return op.apply(tuple(map(as_value, inputs)), operands)
+    return evaluate(op, operands)  # which also refuses the wrong number of inputs
 
 
 def elementwise(op: Op, inputs: Sequence[Any]) -> Any:

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from autograd import checks, functions
+from autograd.calculus import grad
+from autograd.engine import Value, as_value
 
 Activation = str | Callable[[Any], Any]
 Seed = int | random.Random | None
@@ -36,6 +38,13 @@ def canonical(activation: Activation) -> Activation:
 
 def function_of(activation: Activation) -> Callable[[Any], Any]:
     return activation if callable(activation) else ACTIVATIONS[activation]
+
+
+def value_and_slope(activation: Activation, at: float) -> tuple[float, float]:
+    """g(z) and g'(z), from the activation's own declaration."""
+    z = Value(at)
+    a = as_value(function_of(activation)(z))
+    return a.data, float(grad(a, z))
 
 
 def name_of(activation: Activation) -> str:

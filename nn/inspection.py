@@ -17,13 +17,11 @@ from nn.network import Network, network_of
 
 
 @contextmanager
-def restoring(parameters: list[Value]) -> Iterator[Any]:
-    """The parameters' numbers as an array. Whatever happens inside, they have those numbers again afterwards."""
-    import numpy as np
-
+def restoring(parameters: list[Value]) -> Iterator[None]:
+    """Whatever happens inside, the parameters have their numbers again afterwards."""
     numbers = [p.data for p in parameters]
     try:
-        yield np.array(numbers)
+        yield
     finally:
         assign(parameters, numbers)
 

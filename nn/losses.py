@@ -74,9 +74,8 @@ def softmax_cross_entropy(scores: Sequence[Scalar], label: Scalar) -> Any:
         raise TypeError("softmax_cross_entropy takes a list with one score a class. For one output, use cross_entropy")
     scores = list(scores)
     label = labels.class_number(label, len(scores))
-    if isinstance(
-        label, Value
-    ):  # as when a batch is traced: choose by arithmetic, since indexing would need its number
+    if isinstance(label, Value):
+        # As when a batch is traced: choose by arithmetic, since indexing would need the label's number.
         return logsumexp(scores) - dot([labels.equal(label, k) for k in range(len(scores))], scores)
     return logsumexp(scores) - scores[int(label)]
 

@@ -42,6 +42,10 @@ class Network(Module):
         """The neurons, layer by layer."""
         raise NotImplementedError
 
+    def slots(self) -> list[Value]:
+        """Each neuron's weights and then its bias. Unlike in `parameters()`, a tied weight is listed in every place."""
+        return [p for layer in self.grid() for neuron in layer for p in [*neuron.w, neuron.b] if p is not None]
+
     def forward(self, x: Any) -> Any:
         """A Value if there is one output, and otherwise a list of them."""
         outputs = self.trace(x)[-1].a

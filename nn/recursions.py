@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from autograd.calculus import grad
 from autograd.display import Report, factor, number
-from autograd.engine import Value, as_value
+from autograd.engine import Value
 from autograd.names import printable
 from nn import shapes
-from nn.activations import function_of
+from nn.activations import value_and_slope
 from nn.criterion import Criterion, Loss
 from nn.modules import Neuron
 from nn.network import LayerTrace, Network, network_of
@@ -62,13 +62,7 @@ def forward_recursion(model: Network, x: Any, wrt: Value) -> ForwardRecursion:
     >>> forward_recursion(neuron, [3, 4], wrt=neuron.w[1]).derivatives
     [4.0]
     """
-    if not any(
-        wrt is p
-        for layer in network_of(model).grid()
-        for neuron in layer
-        for p in [*neuron.w, neuron.b]
-        if p is not None
-    ):
+    if not any(wrt is p for p in network_of(model).slots()):
         raise ValueError("wrt must be one of the model's weights or biases, such as model.layers[0].neurons[0].w[0]")
     steps: list[NeuronStep] = []
     derivatives = [0.0] * model.nin  # the inputs do not depend on w
@@ -76,7 +70,7 @@ def forward_recursion(model: Network, x: Any, wrt: Value) -> ForwardRecursion:
         for j, (neuron, z) in enumerate(zip(layer, record.z), 1):
             direct = sum(a for w, a in zip(neuron.w, before) if w is wrt) + float(neuron.b is wrt)
             terms = [(w.data, derivative) for w, derivative in zip(neuron.w, derivatives)]
-            steps.append(NeuronStep(k, j, _slope(neuron, z), direct, terms))
+            steps.append(NeuronStep(k, j, value_and_slope(neuron.activation, z.data)[1], direct, terms))
         derivatives = [step.derivative for step in steps[-len(layer) :]]
     return ForwardRecursion(printable(wrt.label) or "w", steps)
 
@@ -132,7 +126,7 @@ def backpropagation(model: Network, x: Any, target: Any = None, loss: Loss = "sq
     steps = []
     for layer, before, record in reversed(passes):
         W = np.array([[w.data for w in neuron.w] for neuron in layer])
-        slope = np.array([_slope(neuron, z) for neuron, z in zip(layer, record.z)])
+        slope = np.array([value_and_slope(neuron.activation, z.data)[1] for neuron, z in zip(layer, record.z)])
         with np.errstate(over="raise", invalid="raise"):
             delta = np.array(grad(L, record.z)) if d is None else d * slope
             steps.append(LayerStep(d, slope, delta, dW=np.outer(delta, before), db=delta))
@@ -146,12 +140,6 @@ def _passes(model: Network, x: Any) -> list[tuple[list[Neuron], list[float], Lay
     records = model.trace(inputs)
     incoming = [[a.data for a in layer] for layer in [inputs, *(record.a for record in records)]]
     return list(zip(model.grid(), incoming, records))
-
-
-def _slope(neuron: Neuron, z: Value) -> float:
-    """g'(z), from the activation's own declaration."""
-    z = z.detach()
-    return float(grad(as_value(function_of(neuron.activation)(z)), z))
 
 
 def _above(root: Value, floor: list[Value]) -> set[Value]:

@@ -26,7 +26,6 @@ def save(model: Network, path: FilePath) -> None:
     """Write a Neuron, Layer or MLP. One that the file could not hold whole is refused, and nothing is written."""
     try:
         document = _describe(model)
-        _check_whole(model, _build(document))
         # One row of a matrix to a line. Inside a JSON string a line break is escaped, so labels cannot match.
         text = re.sub(r"\[\n[-+.,\de\s]+\]", lambda row: json.dumps(json.loads(row[0])), json.dumps(document, indent=2))
         if len(text) >= MAX_BYTES:
@@ -60,7 +59,7 @@ def _describe(model: Network) -> dict[str, Any]:
             raise ValueError(f"layer {k} has the custom activation {name_of(custom[0])}, and a file holds no code")
         if len({(n.activation, n.fused, n.b is None) for n in neurons}) > 1:
             raise ValueError(f"the neurons of layer {k} differ in activation, bias or fusing")
-        if not all(isinstance(p, Value) for n in neurons for p in [*n.w, *([] if n.b is None else [n.b])]):
+        if not all(isinstance(p, Value) for neuron in neurons for p in neuron.slots()):
             raise ValueError(f"layer {k} has a weight that is a plain number, not a Value")
         layers.append({
             "activation": first.activation,
@@ -75,15 +74,13 @@ def _describe(model: Network) -> dict[str, Any]:
         "inputs": model.nin,
         "layers": layers,
     }
-    parameters, fresh = _slots(model), _slots(_build(document))
+    parameters, rebuilt = model.slots(), _build(document)
     if len(set(parameters)) < len(parameters) or any(p.op or p.role == "constant" for p in parameters):
         raise ValueError("it has tied, computed or constant weights")
-    labels = {str(k): p.label for k, (p, default) in enumerate(zip(parameters, fresh)) if p.label != default.label}
+    _check_whole(model, rebuilt)
+    pairs = enumerate(zip(parameters, rebuilt.slots()))
+    labels = {str(k): p.label for k, (p, default) in pairs if p.label != default.label}
     return document | ({"labels": labels} if labels else {})
-
-
-def _slots(model: Network) -> list[Value]:
-    return [p for layer in model.grid() for neuron in layer for p in [*neuron.w, neuron.b] if p is not None]
 
 
 def _check_whole(model: Network, rebuilt: Network) -> None:
@@ -94,7 +91,7 @@ def _check_whole(model: Network, rebuilt: Network) -> None:
             network,
             *getattr(network, "layers", []),
             *(n for layer in network.grid() for n in layer),
-            *_slots(network),
+            *network.slots(),
         ]
 
     for part, twin in zip(parts(model), parts(rebuilt)):
@@ -137,7 +134,7 @@ def _build(document: Any) -> Network:
     else:
         model = layers[0]
 
-    slots, labels = {str(k): p for k, p in enumerate(_slots(model))}, document.get("labels", {})
+    slots, labels = {str(k): p for k, p in enumerate(model.slots())}, document.get("labels", {})
     if not isinstance(labels, dict) or not all(k in slots and isinstance(text, str) for k, text in labels.items()):
         raise ValueError("its labels must map parameter numbers to text")
     for number, label in labels.items():

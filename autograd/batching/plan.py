@@ -8,7 +8,7 @@ one matrix product, and so do row sums that share theirs.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -57,8 +57,8 @@ class Plan:
         self.values_end = self.used[True]  # the values come before the gradients
         for key in sorted(groups, key=itemgetter(0, 1)):
             members = groups[key]
-            self.into = self.calls if tape.moving[members[0]] else self.loading
-            (self._row_sums if tape.nodes[members[0]].op is ROW_SUM else self._operations)(members)
+            schedule = self._row_sums if tape.nodes[members[0]].op is ROW_SUM else self._operations
+            (self.calls if tape.moving[members[0]] else self.loading).extend(schedule(members))
             if members[0] < tape.forward_size:
                 self.values_end = self.used[True]
         self.outputs, self.sums = self.block(tape.outputs), self.place[sums]
@@ -84,25 +84,25 @@ class Plan:
             detail = tuple(tape.varying[x] for x in inputs)
         return i >= tape.forward_size, tape.depth[i], tape.moving[i], op, len(inputs), detail
 
-    def _operations(self, members: list[int]) -> None:
+    def _operations(self, members: list[int]) -> Iterator[Call]:
         tape, op = self.tape, self.tape.nodes[members[0]].op
         inputs = np.array([tape.nodes[i].inputs for i in members])
         order = np.lexsort(self.place[inputs].T[::-1])  # follow the order of the inputs, to read them without a copy
         inputs, out = inputs[order], self._allot(np.array(members)[order], tape.varying[members[0]])
         if op is not dot_op:
             operands = [self.block(inputs.T)] if op.variadic else [self.block(column) for column in inputs.T]
-            self.into.append(Call(partial(_elementwise, kernel_of(op)), [*operands, out]))
+            yield Call(partial(_elementwise, kernel_of(op)), [*operands, out])
             return
         n = inputs.shape[1] // 2
         w, x, bias = inputs[:, :n], inputs[:, n : 2 * n], inputs[:, 2 * n :]
         if tape.varying[x[0, 0]] and not tape.varying[w[0, 0]]:
-            self.into.append(Call(_matrix_product, [self.block(w), self.block(x[0]), out]))
+            yield Call(_matrix_product, [self.block(w), self.block(x[0]), out])
         else:
-            self.into.append(Call(_paired_products, [self.block(w), self.block(x), out]))
+            yield Call(_paired_products, [self.block(w), self.block(x), out])
         if bias.size:
-            self.into.append(Call(partial(_elementwise, np.add), [out, self.block(bias[:, 0]), out]))
+            yield Call(partial(_elementwise, np.add), [out, self.block(bias[:, 0]), out])
 
-    def _row_sums(self, members: list[int]) -> None:
+    def _row_sums(self, members: list[int]) -> Iterator[Call]:
         """Find the rectangles: left factors that are each paired with the same list of right factors."""
         pairs: dict[int, dict[int, int]] = defaultdict(dict)
         for i in members:
@@ -114,7 +114,7 @@ class Plan:
             rectangles[tuple(sorted(pairs[left], key=place))].append(left)
         for rights, lefts in rectangles.items():
             out = self._allot([pairs[left][right] for left in lefts for right in rights], varying=False)
-            self.into.append(Call(_row_products, [self.block(lefts), self.block(rights), out]))
+            yield Call(_row_products, [self.block(lefts), self.block(rights), out])
 
     def _allot(self, ids: Any, varying: bool) -> Block:
         self.place[ids] = places = np.arange(self.used[varying], self.used[varying] + len(ids))

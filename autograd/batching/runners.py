@@ -20,7 +20,7 @@ from autograd.engine import Value
 from autograd.rules import assign
 
 Rows = NDArray[np.intp]
-_WORKSPACES = 4  # kept at a time: for full batches and for the last one, each in full chunks and a last one
+_WORKSPACES = 8  # kept at a time: a run needs one for each size of chunk, with and without the gradient
 
 
 class Result(NamedTuple):
@@ -137,7 +137,7 @@ class Replay:
         return self.plans[gradient]
 
     def _workspace(self, gradient: bool, rows: int) -> Workspace:
-        if len(self.spaces) >= 2 * _WORKSPACES:
+        if len(self.spaces) >= _WORKSPACES:
             del self.spaces[next(iter(self.spaces))]
         self.spaces[gradient, rows] = Workspace(self.plans[gradient], rows)
         return self.spaces[gradient, rows]

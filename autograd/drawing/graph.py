@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 from autograd import checks, display
-from autograd.drawing.outline import Outline, columns, effort, outline, span
+from autograd.drawing.outline import Outline, columns, detours, effort, outline
 from autograd.drawing.style import DARK, FONT, LIGHT, Theme, gradient_colour
 from autograd.engine import Value, sweep
 from autograd.files import FilePath, format_of, write_whole
@@ -110,7 +110,7 @@ _SIDES = {"L": "w", "R": "e", "T": "n", "B": "s"}
 def _layers(shown: Outline) -> list[list[Value]]:
     """The columns of a network. There are none unless each edge joins neighbouring columns."""
     column = columns(shown)
-    if span(shown, column) > sum(map(len, shown.values())) or all(node.unit_inputs is None for node in shown):
+    if detours(shown, column) or all(node.unit_inputs is None for node in shown):
         return []
     return [list(layer) for _, layer in groupby(shown, column.get)]
 

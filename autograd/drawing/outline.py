@@ -54,10 +54,14 @@ def span(shown: Outline, column: dict[Value, int]) -> int:
     return sum(column[source] - column[node] for node, sources in shown.items() for source in sources)
 
 
+def detours(shown: Outline, column: dict[Value, int]) -> int:
+    """How many columns the edges cross in all, beyond the one that each must."""
+    return span(shown, column) - sum(map(len, shown.values()))
+
+
 def effort(shown: Outline) -> dict[str, str]:
     """Graph attributes that stop Graphviz from straightening many long edges, which can take it minutes."""
-    detours = span(shown, columns(shown)) - sum(map(len, shown.values()))
-    return {"nslimit": "2"} if detours > 300 else {}
+    return {"nslimit": "2"} if detours(shown, columns(shown)) > 300 else {}
 
 
 def _too_big(size: str) -> ValueError:

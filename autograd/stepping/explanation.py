@@ -180,12 +180,14 @@ class Explanation:
 
     def save(self, path: FilePath, *, dark: bool = False, progress: bool = True) -> None:
         """Write the player (.html), an animation (.gif), a page a step (.pdf), or the steps as .tex or .txt."""
-        from autograd.stepping import player, slides
-
         format = format_of(path, FORMATS)
         if format in ("gif", "pdf"):
+            from autograd.stepping import slides
+
             write_whole(path, slides.show(self._scene, format, dark, progress))
         elif format == "html":
+            from autograd.stepping import player
+
             write_whole(path, player.page(self._scene, dark).encode())
         else:
             write_whole(path, (self.to_latex(document=True) if format == "tex" else f"{self}\n").encode())

@@ -104,7 +104,7 @@ class Slide:
 
     def _caption(self, lines: list[str]) -> None:
         """As large as fits, wrapping lines only once the type is small."""
-        size = min(19 if len(lines) < 4 else 16, self.room / max(0.1, *(text_width(line, 1) for line in lines), 1))
+        size = min(19 if len(lines) < 4 else 16, self.room / max([1, *(text_width(line, 1) for line in lines)]))
         if size < 13:
             size = 13 if sum(map(len, lines)) < 300 else 9
             lines = [
@@ -116,10 +116,9 @@ class Slide:
 
 
 def _fill(role: str, state: str, theme: Theme) -> str:
-    """A theme has a colour for some states and some roles. The state comes first."""
-    return str(
-        getattr(theme, state, theme.paper if role in ("operation", "constant") else getattr(theme, role, theme.paper))
-    )
+    by_state = {"collecting": theme.collecting, "finished": theme.finished}
+    by_role = {"input": theme.input, "parameter": theme.parameter}
+    return by_state.get(state) or by_role.get(role, theme.paper)
 
 
 def _arrowhead(points: list[tuple[float, float]], length: float) -> list[tuple[float, float]]:

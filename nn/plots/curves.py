@@ -9,11 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from autograd.calculus import grad
-from autograd.engine import Value, as_value
 from autograd.media import plain_text
 from nn import inspection
-from nn.activations import Activation, canonical, function_of, name_of
+from nn.activations import Activation, canonical, name_of, value_and_slope
 from nn.base import Module
 from nn.criterion import Loss
 from nn.engines import examples_for
@@ -32,10 +30,10 @@ def activations(
     ax, cells = panels(ax, len(chosen), min(len(chosen), 5), (2.7, 2.7) if len(chosen) > 1 else (5, 3.5))
     zs = np.linspace(*span, 400)
     for cell, activation in zip(cells, chosen):
-        pairs = [(z, as_value(function_of(activation)(z))) for z in map(Value, zs)]
+        values, slopes = zip(*[value_and_slope(activation, z) for z in zs])
         cell.axhline(0, color="0.85", linewidth=0.8)
-        [value] = cell.plot(zs, [a.data for _, a in pairs], **line_style(0))
-        [slope] = cell.plot(zs, [grad(a, z) for z, a in pairs], **line_style(1))
+        [value] = cell.plot(zs, values, **line_style(0))
+        [slope] = cell.plot(zs, slopes, **line_style(1))
         cell.set_title(name_of(activation), **plain_text(name_of(activation)))
         cell.set(xlabel="z", ylabel="value and slope" if cell is cells[0] else "")
         legend(cell, [(value, "g(z)"), (slope, "g′(z)")], loc="best")
