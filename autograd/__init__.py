@@ -1,68 +1,59 @@
 """Scalar automatic differentiation that can show its work."""
 
 import os as _os
+import sys as _sys
+from importlib import util as _util
 
-# The wheel installs this file as autograd.py, beside the autograd/ folder, so that it cannot overwrite the
-# __init__.py of PyPI's autograd. Setting __path__ makes that folder ours to import from.
+# PyPI's unrelated autograd has the same import name. So the wheel installs this file as autograd.py, beside the
+# autograd/ folder, where it cannot overwrite their __init__.py. Setting __path__ makes that folder ours to import from.
 if "__path__" not in globals():
     __path__ = [_os.path.join(_os.path.dirname(__file__), "autograd")]
 
-from autograd.batching import batched
-from autograd.calculus import forward_grad, grad, gradcheck, hessian
-from autograd.cost import count_operations
-from autograd.drawing import draw
-from autograd.engine import Op, Value, VariadicOp, topological_order
-from autograd.functions import (
-    cos,
-    dot,
-    exp,
-    leaky_relu,
-    log,
-    logsumexp,
-    maximum,
-    minimum,
-    relu,
-    sigmoid,
-    sign,
-    sin,
-    softmax,
-    softplus,
-    sqrt,
-    step,
-    tanh,
-    total,
-)
-from autograd.stepping import explain
+
+def _give_way() -> bool:
+    """If theirs is further along sys.path, load it in our place, and let it find our submodules too."""
+    for entry in _sys.path:
+        folder = _os.path.join(entry, "autograd")
+        if _os.path.isfile(_os.path.join(folder, "wrap_util.py")):
+            start = _os.path.join(folder, "__init__.py")
+            spec = _util.spec_from_file_location(__name__, start, submodule_search_locations=[folder, *__path__])
+            assert spec and spec.loader
+            _sys.modules[__name__] = _util.module_from_spec(spec)
+            spec.loader.exec_module(_sys.modules[__name__])
+            return True
+    return False
+
+
+if not _give_way():
+    from autograd.batching import batched
+    from autograd.calculus import forward_grad, grad, gradcheck, hessian
+    from autograd.cost import count_operations
+    from autograd.drawing import draw
+    from autograd.engine import Op, Value, VariadicOp, topological_order
+    from autograd.functions import (
+        cos,
+        dot,
+        exp,
+        leaky_relu,
+        log,
+        logsumexp,
+        maximum,
+        minimum,
+        relu,
+        sigmoid,
+        sign,
+        sin,
+        softmax,
+        softplus,
+        sqrt,
+        step,
+        tanh,
+        total,
+    )  # isort: skip  # fmt: skip
+    from autograd.stepping import explain
 
 __all__ = [
-    "Op",
-    "Value",
-    "VariadicOp",
-    "batched",
-    "cos",
-    "count_operations",
-    "dot",
-    "draw",
-    "exp",
-    "explain",
-    "forward_grad",
-    "grad",
-    "gradcheck",
-    "hessian",
-    "leaky_relu",
-    "log",
-    "logsumexp",
-    "maximum",
-    "minimum",
-    "relu",
-    "sigmoid",
-    "sign",
-    "sin",
-    "softmax",
-    "softplus",
-    "sqrt",
-    "step",
-    "tanh",
-    "topological_order",
-    "total",
-]
+    "Op", "Value", "VariadicOp", "batched", "cos", "count_operations", "dot", "draw", "exp", "explain", "forward_grad",
+    "grad", "gradcheck", "hessian", "leaky_relu", "log", "logsumexp", "maximum", "minimum", "relu", "sigmoid", "sign",
+    "sin", "softmax", "softplus", "sqrt", "step", "tanh", "topological_order", "total",
+]  # fmt: skip

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from autograd import checks
-from autograd.checking import gradcheck
-from autograd.engine import Value, as_value, sweep, topological_order
-from autograd.rules import between, local_derivatives, local_graphs, node_of, nodes_of
+from autograd.analysis.nodes import node_of, nodes_of
+from autograd.analysis.nudging import gradcheck
+from autograd.analysis.paths import between
+from autograd.analysis.symbolic import partials_on_nodes
+from autograd.engine import Value, as_value, local_derivatives, sweep, topological_order
+from autograd.support import errors, seal, trust
 
 __all__ = ["forward_grad", "grad", "gradcheck", "hessian"]
 
@@ -39,8 +41,8 @@ def _sweep_on_values(order: Sequence[Value]) -> dict[Value, Any]:
     grads: dict[Value, Any] = {order[-1]: 1.0}
     wanted = set(order)
     for node in reversed(order):
-        for i, local in local_graphs(node, wanted):
-            source, share = node.inputs[i], _times(grads[node], local)
+        for source, local in partials_on_nodes(node, wanted):
+            share = _times(grads[node], local)
             grads[source] = grads[source] + share if source in grads else share
     return grads
 
@@ -62,19 +64,17 @@ def forward_grad(y: Value, x: Value) -> float:
 
 
 def forward_sweep(
-    order: Sequence[Value], x: Value, watch: Callable[[Value, int, float, float], None] | None = None
+    order: Sequence[Value], x: Value, edges: Callable[..., Any] = local_derivatives
 ) -> dict[Value, float]:
-    """d(node)/dx for each node in `order`. `watch` is told of every edge, as in the backward sweep."""
-    checks.reading(x)
+    """d(node)/dx for each node in `order`."""
+    seal.reading(x)
     slopes = {x: 1.0}
     for node in order:
         if node is not x:
-            slope = 0.0
-            for i, local in local_derivatives(node, slopes):
-                slope += local * slopes[node.inputs[i]]  # the chain rule
-                if watch:
-                    watch(node, i, local, slope)
-            slopes[node] = checks.finite_slope(node, slope)
+            slopes[node] = 0.0
+            for source, local in edges(node, slopes):
+                slopes[node] += local * slopes[source]  # the chain rule
+            slopes[node] = errors.finite_slope(node, slopes[node])
     return slopes
 
 
@@ -87,3 +87,6 @@ def hessian(y: Value, xs: Iterable[Value]) -> list[list[float]]:
     """
     xs = nodes_of("xs", xs)
     return [grad(slope, xs) for slope in grad(y, xs, create_graph=True)]
+
+
+trust.as_plain(grad)

@@ -6,10 +6,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
-from autograd import display, engine
+from autograd import engine
+from autograd.analysis.nodes import node_of
+from autograd.analysis.paths import between
+from autograd.analysis.symbolic import partials_on_stand_ins
 from autograd.engine import Value, topological_order
 from autograd.functions import dot_op, total_op
-from autograd.rules import between, local_rules, node_of
+from autograd.output.tables import Report
 
 RULE = (
     "Forward: +, - and negation count as an addition, * and / as a multiplication, and any other operation as a "
@@ -37,7 +40,7 @@ class Count(int):
 
 
 @dataclass(frozen=True, repr=False)
-class Cost(display.Report):
+class Cost(Report):
     forward: Count
     backward: Count
 
@@ -46,7 +49,7 @@ class Cost(display.Report):
         """Backward over forward; 0 for a graph with no operations."""
         return self.backward / self.forward if self.forward else 0.0
 
-    def _table(self) -> tuple[str, list[list[str]], str]:
+    def table(self) -> tuple[str, list[list[str]], str]:
         rows = [["pass", "additions", "multiplications", "function calls", "total"]]
         for name, count in [("forward", self.forward), ("backward", self.backward)]:
             rows.append([name, *(f"{n:,}" for n in (count.additions, count.multiplications, count.calls, count))])
@@ -61,13 +64,13 @@ def count_operations(y: Value, wrt: Value | None = None) -> Cost:
     (1, 4, 4.0)
     """
     order = topological_order(node_of("y", y))
-    swept = set(order if wrt is None else between([node_of("wrt", wrt)], y))
+    swept = {x for x in (order if wrt is None else between([node_of("wrt", wrt)], y, order)) if x.role != "constant"}
     forward: Counter[str] = Counter()
     backward: Counter[str] = Counter()
     for node in order:
         forward.update(_own_cost(node))
         if node in swept:
-            stand_ins, rules = local_rules(node, swept)
+            stand_ins, rules = partials_on_stand_ins(node, swept)
             backward.update(additions=len(rules), multiplications=len(rules))
             counted = set(stand_ins)
             waiting = [rule for _, rule in rules]
@@ -82,7 +85,7 @@ def count_operations(y: Value, wrt: Value | None = None) -> Cost:
 
 def _own_cost(node: Value) -> dict[str, int]:
     n = len(node.inputs)
-    if node.op is None or node.op is engine.safe_base:
+    if node.op is None or node.op is engine.one_if_both_zero:
         return {}
     if node.op is dot_op:
         return {"multiplications": n // 2, "additions": (n - 1) // 2}

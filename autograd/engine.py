@@ -1,26 +1,30 @@
 """Record arithmetic as a graph, and run the chain rule backwards through it.
 
-Four parts, in reading order: the node, the operations, the order, the sweep.
+Four parts, in reading order: the node, the operations, the order, the sweep. What comes from `autograd.support` is
+checking and housekeeping, and none of it is needed to follow the idea.
 """
 
 from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from math import isfinite
-from typing import Any, cast
+from typing import Any
 
-from autograd import checks, stable
-from autograd.protocols import NumberLike, Primitive
+from autograd.support import arguments, copying, declarations, errors, floats, micrograd, plain_numbers, seal
+from autograd.support.deferred import np
+from autograd.support.manners import OpManners, ValueManners
 
 # ---- 1. The node
 
 LEAF_ROLES = ("input", "parameter", "constant")  # a picture tells them apart, and a constant gets no gradient
 
 
-class Value(NumberLike):
-    """A number that remembers how it was computed.
+class Value(ValueManners):  # the base class lets it be compared and printed, as a number can
+    """A number that remembers how it was computed. It is one node of a graph.
+
+    A *leaf* is a node that you make, such as x below. Every other node is the result of an operation.
 
     >>> x = Value(3.0)
     >>> y = x * x + 1
@@ -29,23 +33,53 @@ class Value(NumberLike):
     (10.0, 6.0)
     """
 
-    __slots__ = ("inputs", "op", "recorded")
+    __slots__ = ("_grad", "_number", "inputs", "label", "op", "recorded", "role")  # listing them saves memory
 
     def __init__(self, data: float, label: str | None = None, role: str = "input") -> None:
-        self._number = data if type(data) is float and isfinite(data) else checks.number(data)
-        self._grad = None  # reads as 0 until a backward pass arrives
-        self._label = label
-        self.role = role if role in LEAF_ROLES else checks.choice("role", role, LEAF_ROLES)
+        self._number = arguments.number(data)
+        self._grad: float | None = None  # until a backward pass arrives
+        self.label = "" if label is None else micrograd.label_only(label)  # its name in pictures
+        self.role = role if role in LEAF_ROLES else arguments.choice("role", role, LEAF_ROLES)
         self.op: Op | None = None  # the operation that made this node; a leaf has none
-        self.inputs: tuple[Value, ...] = ()  # the nodes that it was applied to
-        self.recorded: tuple[float, ...] = ()  # their numbers at that moment, then the result
+        self.inputs: tuple[Value, ...] = ()  # the nodes that the operation was applied to
+        self.recorded: tuple[float, ...] = ()  # their numbers at that moment, and then the result
+
+    @property
+    def data(self) -> float:
+        """The number."""
+        seal.reading(self)  # does nothing, except while a function is being turned into array code
+        return self._number
+
+    @data.setter
+    def data(self, data: float) -> None:
+        seal.reading(self)
+        self._number = arguments.number(data)
+
+    @property
+    def grad(self) -> float:
+        """After `y.backward()`, the derivative of y with respect to this node. Before that, 0."""
+        seal.reading(self)
+        return self._grad or 0.0
+
+    @grad.setter
+    def grad(self, grad: float) -> None:
+        seal.reading(self)
+        self._grad = arguments.number(grad)
+
+    @property
+    def has_grad(self) -> bool:
+        """Whether `.grad` has ever been set."""
+        return self._grad is not None
 
     def backward(self) -> None:
-        """Find d(self)/d(node) for every node below: leaves add it to `.grad`, other nodes replace theirs."""
+        """Find d(self)/d(node) for every node that this one was computed from, and leave it in that node's `.grad`.
+
+        A leaf adds it to what is there, so that the gradients of several losses can be collected on one weight.
+        """
         grads = sweep(topological_order(self))
         for node in grads:
             if node.op is None and node._grad:
-                grads[node] = checks.accumulated(node._grad, grads[node])
+                grads[node] = errors.finite_sum(node._grad, grads[node])
         for node, grad in grads.items():  # only now, so that a pass that fails changes nothing
             node._grad = grad
 
@@ -53,41 +87,50 @@ class Value(NumberLike):
         """A new leaf with the same number: gradients stop there."""
         return Value(self.data)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return copying.reduce_node(self, topological_order)  # for pickle and deepcopy
+
+    # Python turns a + b into a.__add__(b), and 2 + b into b.__radd__(2). `add` and the rest are in part 2.
     # fmt: off
-    def __add__(self, other: Value | float) -> Value: return _binary(add, self, other)
-    def __sub__(self, other: Value | float) -> Value: return _binary(subtract, self, other)
-    def __mul__(self, other: Value | float) -> Value: return _binary(multiply, self, other)
-    def __truediv__(self, other: Value | float) -> Value: return _binary(divide, self, other)
-    def __pow__(self, other: Value | float) -> Value: return _binary(power, self, other)
-    def __radd__(self, other: float) -> Value: return _binary(add, other, self)
-    def __rsub__(self, other: float) -> Value: return _binary(subtract, other, self)
-    def __rmul__(self, other: float) -> Value: return _binary(multiply, other, self)
-    def __rtruediv__(self, other: float) -> Value: return _binary(divide, other, self)
-    def __rpow__(self, other: float) -> Value: return _binary(power, other, self)
-    def __pos__(self) -> Value: return self
-    def __neg__(self) -> Value: return _unary(negate, self)
-    def __abs__(self) -> Value: return _unary(absolute, self)
-    def exp(self) -> Value: return _unary(exp, self)
-    def log(self) -> Value: return _unary(log, self)
-    def sqrt(self) -> Value: return _unary(sqrt, self)
-    def sin(self) -> Value: return _unary(sin, self)
-    def cos(self) -> Value: return _unary(cos, self)
-    def tanh(self) -> Value: return _unary(tanh, self)
-    def sigmoid(self) -> Value: return _unary(sigmoid, self)
-    def softplus(self) -> Value: return _unary(softplus, self)
-    def relu(self) -> Value: return _unary(relu, self)
-    def leaky_relu(self, slope: Value | float = 0.01) -> Value: return _binary(leaky, self, slope)
+    def __add__(self, other: Value | float) -> Value: return add.of_two(self, other)
+    def __sub__(self, other: Value | float) -> Value: return subtract.of_two(self, other)
+    def __mul__(self, other: Value | float) -> Value: return multiply.of_two(self, other)
+    def __truediv__(self, other: Value | float) -> Value: return divide.of_two(self, other)
+    def __pow__(self, other: Value | float) -> Value: return power.of_two(self, other)
+    def __radd__(self, other: float) -> Value: return add.of_two(as_value(other), self)
+    def __rsub__(self, other: float) -> Value: return subtract.of_two(as_value(other), self)
+    def __rmul__(self, other: float) -> Value: return multiply.of_two(as_value(other), self)
+    def __rtruediv__(self, other: float) -> Value: return divide.of_two(as_value(other), self)
+    def __rpow__(self, other: float) -> Value: return power.of_two(as_value(other), self)
+    def __neg__(self) -> Value: return negate.of_one(self)
+    def __abs__(self) -> Value: return absolute.of_one(self)
+    def exp(self) -> Value: return exp.of_one(self)
+    def log(self) -> Value: return log.of_one(self)
+    def sqrt(self) -> Value: return sqrt.of_one(self)
+    def sin(self) -> Value: return sin.of_one(self)
+    def cos(self) -> Value: return cos.of_one(self)
+    def tanh(self) -> Value: return tanh.of_one(self)
+    def sigmoid(self) -> Value: return sigmoid.of_one(self)
+    def softplus(self) -> Value: return softplus.of_one(self)
+    def relu(self) -> Value: return relu.of_one(self)
+    def leaky_relu(self, slope: Value | float = 0.01) -> Value: return leaky.of_two(self, slope)
     # fmt: on
+
+
+def as_value(x: Value | float) -> Value:
+    """A plain number joins a graph as a constant: a leaf that gets no gradient."""
+    return x if isinstance(x, Value) else Value(x, None, "constant")
 
 
 # ---- 2. The operations
 
 
-class Op(Primitive):
-    """A primitive: its name, its value, and one partial derivative for each input.
+class Op(OpManners):
+    """An operation: its name, a function for its value, and one for its partial derivative by each input.
 
-    A partial is given the inputs and then the output. It uses only arithmetic and other Ops, so that the same line
+    Each partial is given the inputs and then the output. It uses only arithmetic and other Ops, so that the same line
     can run on floats (to find a gradient) and on Values (to show its formula, or to be differentiated again).
+    `vectorized` is optional: the value function again, for whole NumPy arrays.
 
     >>> cube = Op("cube", lambda x: x**3, lambda x, out: 3 * x**2)
     >>> x = Value(2.0)
@@ -96,35 +139,61 @@ class Op(Primitive):
     (8.0, 12.0)
     """
 
-    def __call__(self, *inputs: Any) -> Any:
-        """A new node if any input is a Value, and a plain float otherwise."""
-        if len(inputs) == 1 and type(inputs[0]) is float and isfinite(inputs[0]):
-            return checks.evaluate(self, inputs)  # as in a partial, during a sweep
-        try:
-            numbers = tuple([x._number for x in inputs])
-        except AttributeError:
-            numbers = ()  # there are plain numbers among them
-        if len(numbers) == len(self.partials) or (numbers and self.variadic):
-            return self.apply(inputs, numbers)
-        return checks.mixed(self, inputs)
+    variadic = False  # see VariadicOp
 
-    def apply(self, inputs: tuple[Value, ...], numbers: tuple[float, ...]) -> Value:
-        """Compute the result, and record it in a new node."""
+    def __init__(
+        self, name: str, value: Callable[..., Any], *partials: Callable[..., Any], vectorized: Any = None
+    ) -> None:
+        self.name, self.value, self.partials, self.vectorized = name, value, partials, vectorized
+        self.variadic = type(self).variadic
+        declarations.check(self)
+
+    def record(self, inputs: tuple[Value, ...], numbers: tuple[float, ...]) -> Value:
+        """Compute the result, in a new node that remembers where it came from."""
         try:
             out = self.value(numbers) if self.variadic else self.value(*numbers)
         except (ArithmeticError, ValueError):
             out = None
         if type(out) is not float or not isfinite(out):
-            out = checks.evaluate(self, numbers)  # the careful way, which can say what went wrong
-        node = object.__new__(Value)
-        node._number, node._grad, node._label = out, None, None
+            out = errors.finite_value(self, numbers)  # once more, carefully, to say what went wrong
+        node = object.__new__(Value)  # a blank Value, since __init__ makes leaves
+        node._number, node._grad = out, None
+        node.label, node.role = "", "operation"
         node.op, node.inputs, node.recorded = self, inputs, numbers + (out,)
-        node.role = "operation"
         return node
+
+    # Three ways to reach `record`. The first two are shortcuts for Value's operators.
+
+    def of_one(self, x: Value) -> Value:
+        return self.record((x,), (x._number,))
+
+    def of_two(self, a: Value, b: Any) -> Value:
+        if not isinstance(b, Value):
+            if plain_numbers.is_array(b):
+                return NotImplemented  # type: ignore[no-any-return]  # the array then does it, element by element
+            b = Value(b, None, "constant")
+        return self.record((a, b), (a._number, b._number))
+
+    def __call__(self, *inputs: Any) -> Any:
+        """A new node if any input is a Value, and just the number otherwise."""
+        if len(inputs) != len(self.partials) and not self.variadic:
+            raise TypeError(f"{self.name} takes {len(self.partials)} input(s), got {len(inputs)}")
+        for x in inputs:
+            if isinstance(x, Value):
+                break
+        else:
+            return plain_numbers.compute(self, inputs)
+        try:
+            numbers = tuple([x._number for x in inputs])
+        except AttributeError:  # they are not all Values
+            if any(map(plain_numbers.is_array, inputs)):
+                return plain_numbers.elementwise(self, inputs)
+            return self(*map(as_value, inputs))
+        return self.record(inputs, numbers)
 
 
 class VariadicOp(Op):
-    """An Op with any number of inputs. Its value takes a list; one function of (list, output) gives all partials.
+    """An Op with any number of inputs. Its value takes a list, and one function of (list, output) gives all partials.
 
     >>> squares = VariadicOp("squares", lambda xs: sum(x * x for x in xs), lambda xs, out: [2 * x for x in xs])
     >>> squares(1, 2, 3)
@@ -134,110 +203,127 @@ class VariadicOp(Op):
     variadic = True
 
 
-add = Op("+", operator.add, lambda a, b, out: 1.0, lambda a, b, out: 1.0)
-subtract = Op("-", operator.sub, lambda a, b, out: 1.0, lambda a, b, out: -1.0)
-multiply = Op("*", operator.mul, lambda a, b, out: b, lambda a, b, out: a)
-divide = Op("/", operator.truediv, lambda a, b, out: 1 / b, lambda a, b, out: -out / b)
-power = Op("**", stable.power, lambda x, n, out: n * _base(x, n) ** (n - 1), lambda x, n, out: out * log(_base(x, out)))
-negate = Op("neg", operator.neg, lambda x, out: -1.0)
-exp = Op("exp", math.exp, lambda x, out: out)
-log: Op = Op("log", math.log, lambda x, out: 1 / x)
-sqrt = Op("sqrt", math.sqrt, lambda x, out: 1 / (2 * out))
-sin = Op("sin", math.sin, lambda x, out: cos(x))
-cos: Op = Op("cos", math.cos, lambda x, out: -sin(x))
-tanh = Op("tanh", math.tanh, lambda x, out: 1 - out**2)
-sigmoid = Op("sigmoid", stable.sigmoid, lambda x, out: out * (1 - out))
-softplus = Op("softplus", stable.softplus, lambda x, out: sigmoid(x))
+# Read the line for * as: out = a * b, so d(out)/da = b and d(out)/db = a.
+add = Op("+", operator.add, lambda a, b, out: 1.0, lambda a, b, out: 1.0, vectorized=np.add)
+subtract = Op("-", operator.sub, lambda a, b, out: 1.0, lambda a, b, out: -1.0, vectorized=np.subtract)
+multiply = Op("*", operator.mul, lambda a, b, out: b, lambda a, b, out: a, vectorized=np.multiply)
+divide = Op("/", operator.truediv, lambda a, b, out: 1 / b, lambda a, b, out: -out / b, vectorized=np.divide)
+negate = Op("neg", operator.neg, lambda x, out: -1.0, vectorized=np.negative)
+exp = Op("exp", math.exp, lambda x, out: out, vectorized=np.exp)
+log = Op("log", math.log, lambda x, out: 1 / x, vectorized=np.log)
+sqrt = Op("sqrt", math.sqrt, lambda x, out: 1 / (2 * out), vectorized=np.sqrt)
+sin = Op("sin", math.sin, lambda x, out: cos(x), vectorized=np.sin)
+cos: Op = Op("cos", math.cos, lambda x, out: -sin(x), vectorized=np.cos)
+tanh = Op("tanh", math.tanh, lambda x, out: 1 - out**2, vectorized=np.tanh)
 
-# A kink has no single slope. We take the one nearest to 0, so that a minimum at a kink is a place to rest.
-step = Op("step", lambda x: 1.0 if x > 0 else 0.0, lambda x, out: 0.0)
-sign = Op("sign", lambda x: float((x > 0) - (x < 0)), lambda x, out: 0.0)
-absolute = Op("abs", abs, lambda x, out: sign(x))
-relu = Op("relu", lambda x: x if x > 0 else 0.0, lambda x, out: step(x))
+# sigmoid(x) = 1 / (1 + exp(-x)) and softplus(x) = log(1 + exp(x)). Those in `floats` are written not to overflow.
+sigmoid = Op("sigmoid", floats.sigmoid, lambda x, out: out * (1 - out), vectorized=lambda x: 1 / (1 + np.exp(-x)))
+softplus = Op(
+    "softplus",
+    floats.softplus,
+    lambda x, out: sigmoid(x),
+    vectorized=lambda x: np.maximum(x, 0) + np.log1p(np.exp(-abs(x))),
+)
+
+# These have a corner or a jump at 0, where there is no single slope. We take the one that is nearest to 0.
+step = Op("step", lambda x: 1.0 if x > 0 else 0.0, lambda x, out: 0.0, vectorized=lambda x: x > 0)
+sign = Op("sign", lambda x: 1.0 if x > 0 else -1.0 if x < 0 else 0.0, lambda x, out: 0.0, vectorized=np.sign)
+absolute = Op("abs", abs, lambda x, out: sign(x), vectorized=np.absolute)
+relu = Op("relu", lambda x: x if x > 0 else 0.0, lambda x, out: step(x), vectorized=lambda x: np.maximum(x, 0.0))
 leaky = Op(
     "leaky_relu",
     lambda x, slope: x if x > 0 else slope * x,
     lambda x, slope, out: slope + (1 - slope) * step(x),
     lambda x, slope, out: -relu(-x),
+    vectorized=lambda x, slope: np.where(x > 0, x, slope * x),
 )
 
-# The slopes of x**0 and 0**n are 0, but at x = 0 their formulas read 0 * infinity. Using 1 for x there gives the 0.
-safe_base = Op("base", lambda x, factor: x if x or factor else 1.0, lambda x, f, out: 1.0, lambda x, f, out: 0.0)
+# The partials of x ** n are n * x ** (n - 1) and out * log(x). Read `base(x, ...)` as x.
+power = Op(
+    "**",
+    floats.power,
+    lambda x, n, out: n * base(x, n) ** (n - 1),
+    lambda x, n, out: out * log(base(x, out)),
+    vectorized=np.power,
+)
+one_if_both_zero = Op(
+    "base",
+    lambda x, factor: 1.0 if x == factor == 0 else x,
+    lambda x, factor, out: 1.0,
+    lambda x, factor, out: 0.0,
+    vectorized=lambda x, factor: x + (x == 0) * (factor == 0),
+)
 
 
-def _base(x: Any, factor: Any) -> Any:
-    return x if isinstance(factor, float) and factor else safe_base(x, factor)
-
-
-def as_value(x: Value | float) -> Value:
-    """A plain number joins a graph as a constant: a leaf that gets no gradient."""
-    return x if isinstance(x, Value) else Value(x, None, "constant")
-
-
-def _unary(op: Op, x: Value) -> Value:
-    return op.apply((x,), (x._number,))
-
-
-def _binary(op: Op, a: Any, b: Any) -> Value:
-    if not isinstance(b, Value):
-        if checks.is_array(b):
-            return cast(Value, NotImplemented)  # the array then applies the operator to each of its elements
-        b = as_value(b)
-    elif not isinstance(a, Value):
-        a = as_value(a)
-    return op.apply((a, b), (a._number, b._number))
+def base(x: Any, factor: Any) -> Any:
+    """x, but 1 if x and the factor in front are both 0. The slope there is 0, and would otherwise read 0 * infinity."""
+    return x if isinstance(factor, float) and factor != 0 else one_if_both_zero(x, factor)
 
 
 # ---- 3. The order
 
 
-def topological_order(root: Value) -> list[Value]:
-    """Every node that `root` depends on, once each and after all of its inputs. `root` comes last.
+def topological_order(root: Value, seen: set[Value] | None = None) -> list[Value]:
+    """Every node that `root` was computed from, once each and after all of its inputs. `root` comes last.
+
+    Nodes that are in `seen` already are left out, and the rest are added to it.
 
     >>> a = Value(2.0)
     >>> [node.data for node in topological_order(a * a + a)]
     [2.0, 4.0, 6.0]
     """
-    placed: dict[Value, None] = {}  # a dict keeps its order, and is quick to search
-    stack: list[Any] = [root]  # our own stack, since Python's holds only about 1,000 calls
-    while stack:
-        node = stack.pop()
-        if node is None:  # a bookmark: the node under it has had all of its inputs placed
-            placed[stack.pop()] = None
-        elif not node.inputs:
-            placed[node] = None
-        elif node not in placed:
-            stack.append(node)
-            stack.append(None)
-            for source in node.inputs[::-1]:
-                if source not in placed:
-                    stack.append(source)
-    return list(placed)
+    order, seen = [], set() if seen is None else seen
+    seen.add(root)
+    # The path from the root down to where we are, each node with the inputs that it has yet to visit.
+    # Recursion would keep this path for us, but only to a depth of about 1,000.
+    path = [(root, iter(root.inputs))]
+    while path:
+        node, remaining = path[-1]
+        for source in remaining:  # an iterator goes on from where it stopped last time
+            if source not in seen:
+                seen.add(source)
+                if source.inputs:
+                    path.append((source, iter(source.inputs)))
+                    break  # go down into it
+                order.append(source)  # a leaf has nothing to wait for
+        else:  # no break: all of its inputs are in the order, so the node can follow
+            order.append(node)
+            path.pop()
+    return order
 
 
 # ---- 4. The sweep
 
 
-def sweep(
-    order: Sequence[Value], watch: Callable[[Value, int, float, float], None] | None = None
-) -> dict[Value, float]:
-    """The derivative of the last node in `order` with respect to each node in it. `watch` is told of every edge."""
-    grads = {node: 0.0 for node in order if node.role != "constant"}
-    grads[order[-1]] = 1.0
-    checks.reading(order[-1])
+def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] = ()) -> Iterator[tuple[Value, Any]]:
+    """Each wanted input of a node, with d(node)/d(input) for that one operation. An input used twice comes up twice.
+
+    The partials run on the numbers that the node recorded, unless `at` gives something to stand in for them.
+    """
+    op, at = node.op, at or node.recorded
+    if op is None:
+        return
     try:
-        for node in reversed(order):
-            if op := node.op:
-                upstream = grads[node]  # complete: every node that uses this one has had its turn
-                slopes = op.all_partials(node.recorded) if op.variadic else None
-                if slopes and upstream == 0 and not watch:
-                    continue  # many edges, and nothing to send along them
-                for i, source in enumerate(node.inputs):
-                    if source in grads:
-                        local = slopes[i] if slopes else op.partials[i](*node.recorded)
-                        grads[source] += upstream * local  # the chain rule
-                        if watch:
-                            watch(node, i, local, grads[source])
+        if op.variadic:
+            for source, local in zip(node.inputs, declarations.all_partials(op, at)):
+                if source in wanted:
+                    yield source, local
+        else:
+            for source, partial in zip(node.inputs, op.partials):
+                if source in wanted:
+                    yield source, partial(*at)
     except (ArithmeticError, ValueError, AttributeError) as error:
-        raise checks.no_slope(node, error) from None
-    return checks.finite_gradients(grads)
+        raise errors.no_slope(node, error) from None
+
+
+def sweep(order: Sequence[Value], edges: Callable[..., Any] = local_derivatives) -> dict[Value, float]:
+    """The derivative of the last node in `order` with respect to each node in it."""
+    seal.reading(order[-1])
+    grads = {node: 0.0 for node in order if node.role != "constant"}
+    grads[order[-1]] = 1.0  # dy/dy
+    for node in reversed(order):
+        if node.op:
+            upstream = grads[node]  # complete, since every node that uses this one has had its turn
+            for source, local in edges(node, grads):
+                grads[source] += upstream * local  # the chain rule
+    return errors.finite_gradients(grads, local_derivatives)

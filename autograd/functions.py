@@ -6,10 +6,11 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from autograd import checks, stable
+from autograd import engine
 from autograd.engine import (
     Op,
     Value,
@@ -27,6 +28,8 @@ from autograd.engine import (
     step,
     tanh,
 )
+from autograd.support import arguments, containers, floats, trust
+from autograd.support.deferred import np
 
 __all__ = [
     "cos", "dot", "exp", "leaky_relu", "log", "logsumexp", "maximum", "minimum", "relu", "sigmoid", "sign", "sin",
@@ -36,9 +39,15 @@ __all__ = [
 Scalar = Value | float
 
 # 1 where a > b, 0 where a < b, and half at a tie. Comparing by subtraction could overflow.
-wins = Op("wins", lambda a, b: 0.5 if a == b else float(a > b), lambda a, b, out: 0.0, lambda a, b, out: 0.0)
-maximum = Op("maximum", max, lambda a, b, out: wins(a, b), lambda a, b, out: wins(b, a))
-minimum = Op("minimum", min, lambda a, b, out: wins(b, a), lambda a, b, out: wins(a, b))
+wins = Op(
+    "wins",
+    lambda a, b: 0.5 if a == b else float(a > b),
+    lambda a, b, out: 0.0,
+    lambda a, b, out: 0.0,
+    vectorized=lambda a, b: (a > b) + 0.5 * (a == b),
+)
+maximum = Op("maximum", max, lambda a, b, out: wins(a, b), lambda a, b, out: wins(b, a), vectorized=np.maximum)
+minimum = Op("minimum", min, lambda a, b, out: wins(b, a), lambda a, b, out: wins(a, b), vectorized=np.minimum)
 
 
 def split_dot(inputs: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Sequence[Any]]:
@@ -48,9 +57,8 @@ def split_dot(inputs: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Sequ
 
 
 def _dot_value(inputs: Sequence[float]) -> float:
-    n, z = len(inputs) // 2, 0.0
-    for i in range(n):
-        z += inputs[i] * inputs[n + i]
+    n = len(inputs) // 2
+    z: float = sum(map(operator.mul, inputs[:n], inputs[n:]), 0.0)
     return z + inputs[-1] if len(inputs) % 2 else z
 
 
@@ -60,10 +68,10 @@ def _dot_partials(inputs: tuple[Any, ...], out: Any) -> tuple[Any, ...]:
 
 
 dot_op = VariadicOp("dot", _dot_value, _dot_partials)
-total_op = VariadicOp("total", sum, lambda xs, out: [1.0] * len(xs))
-logsumexp_op = VariadicOp("logsumexp", stable.logsumexp, lambda xs, out: softmax(xs))
+total_op = VariadicOp("total", sum, lambda xs, out: [1.0] * len(xs), vectorized=lambda xs: xs.sum(axis=0))
+logsumexp_op = VariadicOp("logsumexp", floats.logsumexp, lambda xs, out: softmax(xs))
 # The largest input, held fixed. Softmax is the same for any shift, so no gradient belongs on this route.
-shift_op = VariadicOp("shift", max, lambda xs, out: [0.0] * len(xs))
+shift_op = VariadicOp("shift", max, lambda xs, out: [0.0] * len(xs), vectorized=lambda xs: xs.max(axis=0))
 
 
 def leaky_relu(x: Scalar, slope: Scalar = 0.01) -> Any:
@@ -81,7 +89,7 @@ def dot(w: Iterable[Scalar], x: Iterable[Scalar], bias: Scalar = 0) -> Any:
     >>> dot([1, 2], [3, 4], bias=0.5)
     11.5
     """
-    w, x = tuple(w), tuple(x)
+    w, x = containers.flat("w", w), containers.flat("x", x)
     if len(w) != len(x):
         raise ValueError(f"dot needs two lists of the same length, got {len(w)} and {len(x)}")
     return dot_op(*w, *x) if not isinstance(bias, Value) and bias == 0 else dot_op(*w, *x, bias)
@@ -93,7 +101,7 @@ def total(xs: Iterable[Scalar]) -> Any:
     >>> total([1, 2, 3])
     6.0
     """
-    return total_op(*xs)
+    return total_op(*containers.flat("what to add up", xs))
 
 
 def logsumexp(xs: Iterable[Scalar]) -> Any:
@@ -119,7 +127,11 @@ def softmax(xs: Iterable[Scalar]) -> list[Any]:
 
 
 def _some(name: str, xs: Iterable[Scalar]) -> list[Scalar]:
-    xs = [x if isinstance(x, Value) else checks.number(x) for x in xs]
+    xs = [x if isinstance(x, Value) else arguments.number(x) for x in containers.flat(f"the input of {name}", xs)]
     if not xs:
         raise ValueError(f"{name} needs at least one number")
     return xs
+
+
+trust.as_plain(leaky_relu, dot, total, logsumexp, softmax)
+trust.as_plain(*[op for op in (*vars(engine).values(), *globals().values()) if isinstance(op, Op)])

@@ -1,5 +1,6 @@
 """Full-batch SGD on ReLU networks, from the same data and starting weights on every side."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,9 @@ def moons(side: str, rows: int = 100, epochs: int = 1000, depth: int = 2) -> Job
     return _job(side, nn.MLP(2, [16] * depth + [1], seed=0), X, 2.0 * y - 1, "hinge", 0.05, epochs)
 
 
-def digits(side: str) -> Job:
+def digits(side: str, hidden: Sequence[int] = (32,), rows: int = 1797) -> Job:
     X, y = load_digits(return_X_y=True)
-    return _job(side, nn.MLP(64, [32, 10], seed=0), X / 16, y, "softmax_cross_entropy", 0.2, 300)
+    return _job(side, nn.MLP(64, [*hidden, 10], seed=0), X[:rows] / 16, y[:rows], "softmax_cross_entropy", 0.2, 300)
 
 
 def _job(side: str, model: nn.MLP, X: Any, y: Any, loss: str, lr: float, epochs: int) -> Job:
@@ -37,7 +38,6 @@ def _job(side: str, model: nn.MLP, X: Any, y: Any, loss: str, lr: float, epochs:
 def _torch(layers: list[Any], X: Any, y: Any, loss: str, lr: float, epochs: int) -> Job:
     import torch
 
-    torch.set_num_threads(1)
     X, y = torch.tensor(X), torch.tensor(y)
 
     def job() -> float:

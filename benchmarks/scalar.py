@@ -1,4 +1,4 @@
-"""Workloads for the scalar engine. The same code runs on chainrule and on micrograd."""
+"""Workloads for the scalar engine. The same code runs on chainrule, on micrograd and on minimal.py."""
 
 import random
 import sys
@@ -9,11 +9,16 @@ Job = Callable[[], float]  # does the work once, and returns a number on which a
 
 
 def _library(side: str) -> tuple[Any, Any]:
+    if side != "chainrule":
+        sys.setrecursionlimit(1_000_000)  # their topological sorts are recursive
+    if side == "minimal":
+        from benchmarks import minimal
+
+        return minimal.Value, minimal.MLP
     if side == "micrograd":
         from micrograd.engine import Value
         from micrograd.nn import MLP
 
-        sys.setrecursionlimit(1_000_000)  # its topological sort is recursive
         return Value, MLP
     import nn
     from autograd import engine
@@ -21,10 +26,10 @@ def _library(side: str) -> tuple[Any, Any]:
     return engine.Value, nn.MLP
 
 
-def step(side: str) -> Job:
+def step(side: str, fused: bool = True) -> Job:
     """One training step of 2-16-16-1 on 100 points: hinge loss and L2, in a plain loop."""
     _, MLP = _library(side)
-    model, draw = MLP(2, [16, 16, 1]), random.Random(0).uniform
+    model, draw = MLP(2, [16, 16, 1], **({"fused": fused} if side == "chainrule" else {})), random.Random(0).uniform
     start = [(p, draw(-0.5, 0.5)) for p in model.parameters()]
     rows = [[draw(-1, 1), draw(-1, 1)] for _ in range(100)]
 

@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from nn import losses
-from nn.base import Module
-from nn.history import History
 from nn.inspection import accuracy, collapse, gradient_sizes, risk
 from nn.modules import MLP, Layer, Neuron
 from nn.optim import SGD, Adam, Optimizer
 from nn.recursions import backpropagation, forward_recursion
 from nn.storage import load, save
-from nn.training import Diverged, fit
+from nn.support.module import Module
+from nn.training.history import History
+from nn.training.trainer import Diverged, Trainer, TrainingWarning, fit
 
 __all__ = [
-    "MLP", "SGD", "Adam", "Diverged", "History", "Layer", "Module", "Neuron", "Optimizer", "accuracy",
-    "backpropagation", "collapse", "fit", "forward_recursion", "gradient_sizes", "load", "losses", "plots",
-    "risk", "save",
+    "MLP", "SGD", "Adam", "Diverged", "History", "Layer", "Module", "Neuron", "Optimizer", "Trainer",
+    "TrainingWarning", "accuracy", "backpropagation", "collapse", "fit", "forward_recursion", "gradient_sizes", "load",
+    "losses", "plots", "risk", "save",
 ]  # fmt: skip
 
 if TYPE_CHECKING:

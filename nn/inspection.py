@@ -3,30 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
+from autograd import bulk
+from autograd.analysis.nodes import leaves_of
 from autograd.engine import Value
-from autograd.rules import assign, leaves_of
-from nn import shapes
 from nn.activations import name_of
-from nn.base import Module
-from nn.criterion import Loss
-from nn.network import Network, network_of
+from nn.losses import Loss
+from nn.support import shapes
+from nn.support.anatomy import Anatomy, anatomy_of, standard_grid
+from nn.support.module import Module
 
 
-@contextmanager
-def restoring(parameters: list[Value]) -> Iterator[None]:
-    """Whatever happens inside, the parameters have their numbers again afterwards."""
-    numbers = [p.data for p in parameters]
-    try:
-        yield
-    finally:
-        assign(parameters, numbers)
-
-
-def collapse(model: Network) -> tuple[Any, Any]:
+def collapse(model: Anatomy) -> tuple[Any, Any]:
     """The one matrix W and bias b with model(x) = Wx + b, for a network whose activations are all linear.
 
     >>> from nn import MLP
@@ -37,8 +27,9 @@ def collapse(model: Network) -> tuple[Any, Any]:
     """
     import numpy as np
 
-    W, b = np.eye(network_of(model).nin), np.zeros(model.nin)
-    for k, layer in enumerate(model.grid(), 1):
+    grid = standard_grid(model, "collapse")
+    W, b = np.eye(model.nin), np.zeros(model.nin)
+    for k, layer in enumerate(grid, 1):
         if bent := [neuron.activation for neuron in layer if neuron.activation != "linear"]:
             raise ValueError(f"only a linear network collapses to one matrix, and layer {k} uses {name_of(bent[0])}")
         weights = np.array([neuron.weights for neuron in layer])
@@ -64,16 +55,14 @@ def risks(
     """The risk with some parameters set to each of `settings` in turn."""
     import numpy as np
 
-    from nn.objective import Objective
+    from nn.training.objective import Objective
 
     parameters = leaves_of("parameters", parameters)
     if not set(parameters) <= set(model.parameters()):
         raise ValueError("each parameter to vary must be one of model.parameters()")
-    with restoring(parameters):
-        objective = Objective(model, parameters, X, y, loss, l1, l2)
-        return [
-            objective(np.array(shapes.vector("a setting", x, len(parameters))), objective.data).mean for x in settings
-        ]
+    with bulk.restoring(parameters):
+        objective = Objective(model, X, y, loss, l1, l2).vary(parameters)
+        return [objective(np.array(shapes.vector("a setting", x, len(parameters)))).mean for x in settings]
 
 
 def accuracy(model: Module, X: Any, y: Any, loss: Loss) -> float:
@@ -83,28 +72,25 @@ def accuracy(model: Module, X: Any, y: Any, loss: Loss) -> float:
     >>> accuracy(Neuron(1, "linear", init="zeros"), [1, 2], [-1, 1], "hinge")
     0.5
     """
-    import numpy as np
+    from nn.training.objective import Objective
 
-    from nn.objective import Objective
-
-    objective = Objective(model, [], X, y, loss)
+    objective = Objective(model, X, y, loss)
     if not objective.criterion.classifies:
         raise ValueError("accuracy needs the loss to be hinge, perceptron, cross_entropy or softmax_cross_entropy")
-    return objective.correct(objective(np.empty(0), objective.data), objective.data) / len(objective.data[0])
+    return objective.criterion.accuracy(objective.vary([])().outputs[1:], objective.data[1])
 
 
-def gradient_sizes(model: Network, X: Any, y: Any, loss: Loss = "square") -> list[float]:
+def gradient_sizes(model: Anatomy, X: Any, y: Any, loss: Loss = "square") -> list[float]:
     """For each layer, first to last, the root mean square of the mean loss's gradient over its weights.
 
     >>> from nn import Neuron
     >>> gradient_sizes(Neuron(1, "linear", init="zeros"), [3], [1])
     [6.0]
     """
-    from autograd.batching.runners import numbers_of
-    from nn.objective import Objective
+    from nn.training.objective import Objective
 
-    layers = [[w for neuron in layer for w in neuron.w] for layer in network_of(model).grid()]
+    layers = [[w for neuron in layer for w in neuron.w] for layer in anatomy_of(model).grid()]
     weights = list(dict.fromkeys(w for layer in layers for w in layer))
-    objective = Objective(model, weights, X, y, loss)
-    slopes = dict(zip(weights, objective(numbers_of(weights), objective.data, gradient=True).gradient.tolist()))
+    objective = Objective(model, X, y, loss).vary(weights)
+    slopes = dict(zip(weights, objective(gradient=True).gradient.tolist()))
     return [math.hypot(*(slopes[w] for w in layer)) / math.sqrt(len(layer)) for layer in layers]

@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from autograd.engine import Op, Value
-from autograd.functions import Scalar, dot, log, logsumexp, relu, sigmoid, softplus, step, total
-from autograd.rules import as_recorded
-from nn import labels
-from nn.base import Module, contents
+from autograd import engine
+from autograd.analysis.recorded import as_recorded
+from autograd.engine import Op, Value, multiply, power, subtract
+from autograd.functions import Scalar, dot, log, logsumexp, relu, sigmoid, step, total
+from autograd.support import containers, plain_numbers, seal, trust
 from nn.modules import Neuron
+from nn.support import saturation, targets
+from nn.support.module import Module, everything_in
+
+Loss = str | Callable[[Any, Any], Any]
+
+# These call the Ops by name, where `-` and `*` would do for Values, so that plain numbers are checked as well.
 
 
 def square(prediction: Scalar, target: Scalar) -> Any:
@@ -19,7 +25,7 @@ def square(prediction: Scalar, target: Scalar) -> Any:
     >>> square(3.0, 1.0)
     4.0
     """
-    return (prediction - target) ** 2
+    return power(subtract(prediction, target), 2)
 
 
 def absolute(prediction: Scalar, target: Scalar) -> Any:
@@ -28,7 +34,7 @@ def absolute(prediction: Scalar, target: Scalar) -> Any:
     >>> absolute(1.0, 3.0)
     2.0
     """
-    return abs(prediction - target)
+    return engine.absolute(subtract(prediction, target))
 
 
 def perceptron(score: Scalar, label: Scalar) -> Any:
@@ -37,7 +43,7 @@ def perceptron(score: Scalar, label: Scalar) -> Any:
     >>> perceptron(2.0, -1)
     2.0
     """
-    return ramp(-labels.signed(label) * score)
+    return ramp(multiply(-targets.signed(label), score))
 
 
 def hinge(score: Scalar, label: Scalar) -> Any:
@@ -46,7 +52,7 @@ def hinge(score: Scalar, label: Scalar) -> Any:
     >>> hinge(0.25, 1)
     0.75
     """
-    return relu(1 - labels.signed(label) * score)
+    return relu(1 - multiply(targets.signed(label), score))
 
 
 def cross_entropy(p: Scalar, label: Scalar) -> Any:
@@ -55,13 +61,18 @@ def cross_entropy(p: Scalar, label: Scalar) -> Any:
     >>> cross_entropy(sigmoid(Value(40.0)), 0).data
     40.0
     """
-    y = labels.binary(label)
+    if plain_numbers.is_array(p) or plain_numbers.is_array(label):
+        return plain_numbers.elementwise(cross_entropy, (p, label))
+    y = targets.binary(label)
     if isinstance(p, Value) and p.op is sigmoid:
-        # sigmoid(40) rounds to 1, and log(1 - 1) is lost. The same loss, written in terms of z, stays exact.
-        z = as_recorded(p.inputs[0], p.recorded[0])
-        return softplus((1 - 2 * y) * z)
-    p = labels.probability(p)
-    return -log(y * p + (1 - y) * (1 - p))
+        if seal.is_on() or abs(p.recorded[0]) > saturation.MILD:  # a traced row stands for rows with any z
+            z, p = as_recorded(p)
+            return saturation.exact(p, z, y)
+    else:
+        p = targets.probability(p)
+    if isinstance(y, Value):
+        return -log(y * p + (1 - y) * (1 - p))
+    return -log(p if y == 1 else 1 - p)
 
 
 def softmax_cross_entropy(scores: Sequence[Scalar], label: Scalar) -> Any:
@@ -70,14 +81,17 @@ def softmax_cross_entropy(scores: Sequence[Scalar], label: Scalar) -> Any:
     >>> softmax_cross_entropy([1000.0, 0.0], 1)
     1000.0
     """
-    if not isinstance(scores, Iterable):
+    if not containers.is_many(scores):
         raise TypeError("softmax_cross_entropy takes a list with one score a class. For one output, use cross_entropy")
-    scores = list(scores)
-    label = labels.class_number(label, len(scores))
+    scores = containers.flat("the scores", scores)
+    label = targets.class_number(label, len(scores))
     if isinstance(label, Value):
         # As when a batch is traced: choose by arithmetic, since indexing would need the label's number.
-        return logsumexp(scores) - dot([labels.equal(label, k) for k in range(len(scores))], scores)
-    return logsumexp(scores) - scores[int(label)]
+        right = dot([targets.equal(label, k) for k in range(len(scores))], scores)
+    else:
+        right = scores[int(label)]
+    # logsumexp(scores) - right, with the subtraction done first, so that an offset shared by all costs no digits.
+    return logsumexp([subtract(score, right) for score in scores])
 
 
 def l1(weights: Module | Iterable[Scalar]) -> Any:
@@ -86,7 +100,7 @@ def l1(weights: Module | Iterable[Scalar]) -> Any:
     >>> l1([3, -4])
     7.0
     """
-    return total(abs(w) for w in weights_of(weights))
+    return total(map(engine.absolute, weights_of(weights)))
 
 
 def l2(weights: Module | Iterable[Scalar]) -> Any:
@@ -101,14 +115,16 @@ def l2(weights: Module | Iterable[Scalar]) -> Any:
 
 def weights_of(source: Module | Iterable[Scalar]) -> list[Any]:
     if not isinstance(source, Module):
-        return list(source)
-    biases = {part.b for part in contents(source, own_lists=False) if isinstance(part, Neuron)}
+        return list(containers.flat("the weights", source))
+    biases = {part.b for part in everything_in(source).modules if isinstance(part, Neuron)}
     return [p for p in source.parameters() if p not in biases]
 
 
 # relu, except that its slope at 0 is 1.
-ramp = Op("ramp", relu.value, lambda x, out: 1 - step(-x), vectorized=lambda x: x.clip(min=0))
+ramp = Op("ramp", relu.value, lambda x, out: 1 - step(-x), vectorized=relu.vectorized)
 
 LOSSES: dict[str, Callable[[Any, Any], Any]] = {
     loss.__name__: loss for loss in (square, absolute, perceptron, hinge, cross_entropy, softmax_cross_entropy)
 }
+trust.as_plain(*LOSSES.values(), ramp, targets.equal)
+trust.as_plain(l1, l2, reading=("parameters",))

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from autograd import checks
+from autograd import bulk
+from autograd.analysis.nodes import leaves_of
 from autograd.engine import Value
-from autograd.rules import assign, leaves_of
+from autograd.support import arguments
 
 Rate = float | Callable[[int], float]
 
@@ -28,7 +29,7 @@ class Optimizer:
         raise NotImplementedError
 
     def rate(self) -> float:
-        lr = checks.number(self.lr(self.steps) if callable(self.lr) else self.lr)
+        lr = arguments.number(self.lr(self.steps) if callable(self.lr) else self.lr)
         if lr < 0:
             raise ValueError(f"the learning rate cannot be negative, got {lr}")
         return lr
@@ -49,7 +50,7 @@ class Optimizer:
 
         theta, state = self.propose(*np.array([(p.data, p.grad) for p in self.parameters]).T)
         self.state, self.steps = state, self.steps + 1
-        assign(self.parameters, theta.tolist())
+        bulk.assign(self.parameters, theta.tolist())
 
     def zero_grad(self) -> None:
         for parameter in self.parameters:
@@ -92,7 +93,7 @@ class Adam(Optimizer):
     ) -> None:
         super().__init__(parameters, lr)
         beta1, beta2 = betas
-        self.betas, self.eps = (_fraction("each beta", beta1), _fraction("each beta", beta2)), checks.number(eps)
+        self.betas, self.eps = (_fraction("each beta", beta1), _fraction("each beta", beta2)), arguments.number(eps)
         if self.eps <= 0:
             raise ValueError(f"eps must be positive, got {eps}")
 
@@ -107,6 +108,6 @@ class Adam(Optimizer):
 
 
 def _fraction(name: str, x: float) -> float:
-    if not 0 <= checks.number(x) < 1:
+    if not 0 <= arguments.number(x) < 1:
         raise ValueError(f"{name} must be at least 0 and below 1, got {x}")
     return float(x)

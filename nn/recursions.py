@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from autograd.calculus import grad
-from autograd.display import Report, factor, number
 from autograd.engine import Value
-from autograd.names import printable
-from nn import shapes
+from autograd.output.names import label_of, printable
+from autograd.output.tables import Report
+from autograd.output.text import factor, number
+from autograd.support import containers, errors
 from nn.activations import value_and_slope
-from nn.criterion import Criterion, Loss
+from nn.losses import Loss
 from nn.modules import Neuron
-from nn.network import LayerTrace, Network, network_of
-from nn.notation import Name
+from nn.support import shapes
+from nn.support.anatomy import Anatomy, LayerValues, anatomy_of, standard_grid
+from nn.support.notation import name
 
 
 class NeuronStep(NamedTuple):
@@ -45,40 +47,48 @@ class ForwardRecursion(Report):
         """d(output)/dw, for each output."""
         return [step.derivative for step in self.steps if step.layer == self.steps[-1].layer]
 
-    def _table(self) -> tuple[str, list[list[str]], str]:
+    def table(self) -> tuple[str, list[list[str]], str]:
         rows = [["neuron", "g′(z)", "direct", "Σ W · da′/dw", "da/dw"]]
         for step in self.steps:
             terms = " + ".join(f"{factor(w)}·{factor(d)}" for w, d in step.terms if d)
             weighted = f"{terms} = {number(step.weighted_sum)}" if terms else "0"
-            name = str(Name("a", step.layer, step.neuron))
-            rows.append([name, number(step.slope), number(step.direct), weighted, number(step.derivative)])
+            rows.append(
+                [
+                    name("a", step.layer, step.neuron),
+                    number(step.slope),
+                    number(step.direct),
+                    weighted,
+                    number(step.derivative),
+                ]
+            )
         return f"da/dw = g′(z) · (direct + Σ W · da′/dw), for w = {self.wrt}", rows, "Terms that are 0 are left out."
 
 
-def forward_recursion(model: Network, x: Any, wrt: Value) -> ForwardRecursion:
+def forward_recursion(model: Anatomy, x: Any, wrt: Value) -> ForwardRecursion:
     """How every neuron's output moves with one parameter, from the first layer to the last.
 
     >>> neuron = Neuron(2, "linear")
     >>> forward_recursion(neuron, [3, 4], wrt=neuron.w[1]).derivatives
     [4.0]
     """
-    if not any(wrt is p for p in network_of(model).slots()):
+    if not any(wrt is p for p in anatomy_of(model).slots()):
         raise ValueError("wrt must be one of the model's weights or biases, such as model.layers[0].neurons[0].w[0]")
     steps: list[NeuronStep] = []
     derivatives = [0.0] * model.nin  # the inputs do not depend on w
-    for k, (layer, before, record) in enumerate(_passes(model, x), 1):
+    for k, (layer, before, record) in enumerate(_passes(model, x, "forward_recursion"), 1):
         for j, (neuron, z) in enumerate(zip(layer, record.z), 1):
             direct = sum(a for w, a in zip(neuron.w, before) if w is wrt) + float(neuron.b is wrt)
             terms = [(w.data, derivative) for w, derivative in zip(neuron.w, derivatives)]
             steps.append(NeuronStep(k, j, value_and_slope(neuron.activation, z.data)[1], direct, terms))
+            errors.finite_slope(z, steps[-1].derivative)
         derivatives = [step.derivative for step in steps[-len(layer) :]]
-    return ForwardRecursion(printable(wrt.label) or "w", steps)
+    return ForwardRecursion(printable(label_of(wrt)) or "w", steps)
 
 
 class LayerStep(NamedTuple):
     """One layer of backpropagation, as NumPy arrays."""
 
-    d: Any  # dL/da; None where the loss works straight from z, as cross_entropy does
+    d: Any  # dL/da; None if a sigmoid has rounded to the wrong end, where cross_entropy has no slope in a
     slope: Any  # g'(z)
     delta: Any  # dL/dz
     dW: Any
@@ -90,10 +100,10 @@ class Backpropagation(Report):
     loss: float
     layers: list[LayerStep]  # in the model's order
 
-    def _table(self) -> tuple[str, list[list[str]], str]:
+    def table(self) -> tuple[str, list[list[str]], str]:
         rows = [["layer", "quantity", "from", "numbers"]]
         for k, step in reversed(list(enumerate(self.layers, 1))):
-            source = "the loss" if k == len(self.layers) else f"{Name('W', k + 1)}ᵀ {Name('δ', k + 1)}"
+            source = "the loss" if k == len(self.layers) else f"{name('W', k + 1)}ᵀ {name('δ', k + 1)}"
             lines = [("g′(z)", "the forward pass", step.slope), ("δ", "the loss, straight from z", step.delta)]
             if step.d is not None:
                 lines = [("d = dL/da", source, step.d), lines[0], ("δ", "d ⊙ g′(z)", step.delta)]
@@ -104,7 +114,7 @@ class Backpropagation(Report):
         return f"Backpropagation in matrices, from L = {number(self.loss)}", rows, "a′ is the layer's input."
 
 
-def backpropagation(model: Network, x: Any, target: Any = None, loss: Loss = "square") -> Backpropagation:
+def backpropagation(model: Anatomy, x: Any, target: Any = None, loss: Loss = "square") -> Backpropagation:
     """The gradient of one row's loss, by matrices, from the last layer to the first. With no target, L is the output.
 
     >>> backpropagation(Neuron(2, "linear", init="zeros"), [3, 4], target=1).layers[0].dW.tolist()
@@ -112,41 +122,34 @@ def backpropagation(model: Network, x: Any, target: Any = None, loss: Loss = "sq
     """
     import numpy as np
 
-    passes = _passes(network_of(model), x)
+    from nn.training.criterion import Criterion
+
+    passes = _passes(model, x, "backpropagation")
     last = passes[-1][2]
     if target is not None:
-        L = Criterion(loss, last.a, shapes.as_list(target))(last.a, shapes.as_list(target))
+        L = Criterion(loss)(last.a, containers.one_or_many("the target", target))
     elif len(last.a) == 1:
         L = last.a[0]
     else:
         raise ValueError(f"the model has {len(last.a)} outputs, so it needs a target to make one loss of them")
 
-    from_z = any(z in node.inputs for node in _above(L, last.a) for z, a in zip(last.z, last.a) if z is not a)
-    d = None if from_z else np.array([0.0 if a.role == "constant" else grad(L, a) for a in last.a])
+    d = np.array([0.0 if a.role == "constant" else grad(L, a) for a in last.a])
     steps = []
     for layer, before, record in reversed(passes):
         W = np.array([[w.data for w in neuron.w] for neuron in layer])
         slope = np.array([value_and_slope(neuron.activation, z.data)[1] for neuron, z in zip(layer, record.z)])
         with np.errstate(over="raise", invalid="raise"):
-            delta = np.array(grad(L, record.z)) if d is None else d * slope
-            steps.append(LayerStep(d, slope, delta, dW=np.outer(delta, before), db=delta))
+            delta = np.array(grad(L, record.z)) if record is last else d * slope
+            through_a = np.allclose(delta, d * slope, rtol=1e-9, atol=1e-15)
+            steps.append(LayerStep(d if through_a else None, slope, delta, dW=np.outer(delta, before), db=delta))
             d = W.T @ delta
     return Backpropagation(L.data, steps[::-1])
 
 
-def _passes(model: Network, x: Any) -> list[tuple[list[Neuron], list[float], LayerTrace]]:
+def _passes(model: Anatomy, x: Any, view: str) -> list[tuple[list[Neuron], list[float], LayerValues]]:
     """Each layer's neurons, the numbers that came in, and what it computed."""
+    grid = standard_grid(model, view)
     inputs = [Value(v.data) for v in shapes.as_inputs(x, model.nin)]
     records = model.trace(inputs)
     incoming = [[a.data for a in layer] for layer in [inputs, *(record.a for record in records)]]
-    return list(zip(model.grid(), incoming, records))
-
-
-def _above(root: Value, floor: list[Value]) -> set[Value]:
-    """The nodes that can be reached from `root` without passing through `floor`."""
-    found, waiting = set(floor), [root]
-    while waiting:
-        if (node := waiting.pop()) not in found:
-            found.add(node)
-            waiting += node.inputs
-    return found - set(floor)
+    return list(zip(grid, incoming, records))

@@ -9,8 +9,8 @@ import numpy as np
 
 import nn
 from autograd.calculus import gradcheck
-from autograd.checks import choice
 from autograd.engine import Op, Value
+from autograd.support.arguments import choice
 
 CHECKS: dict[str, Callable[..., None]] = {}
 

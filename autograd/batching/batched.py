@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from autograd import checks
+from autograd.analysis.nodes import leaves_of
 from autograd.engine import Value
-from autograd.rules import leaves_of
+from autograd.support import errors
 
 if TYPE_CHECKING:
-    from autograd.batching.runners import Replay, Result
+    from autograd.batching.row_by_row import Result
+    from autograd.batching.runner import Runner
 
 
 def batched(f: Callable[..., Any], parameters: Iterable[Value] = ()) -> Batched:
@@ -29,40 +30,44 @@ def batched(f: Callable[..., Any], parameters: Iterable[Value] = ()) -> Batched:
 
 
 class Batched:
-    """Each call traces `f` on its first row, so it sees every change since the last. The array plan is reused."""
+    """Each call sees every change since the last: a plan is reused only while nothing that `f` can read has changed."""
 
     def __init__(self, f: Callable[..., Any], parameters: list[Value]) -> None:
         self.f, self.parameters = f, parameters
-        self._replay: Replay | None = None
+        self._runners: dict[tuple[Any, ...], Runner] = {}  # by the shapes of a row
 
     def __call__(self, *arrays: Any) -> Any:
         """An array with one result a row, or one row of results a row if `f` returns a list."""
-        replay, result = self._run(arrays, gradient=False)
-        return result.outputs.T if replay.trace.many else result.outputs[0]
+        many, result = self._run(arrays, gradient=False)
+        return result.outputs.T if many else result.outputs[0]
 
     def backward(self, *arrays: Any) -> float:
         """Return the mean of `f` over the rows, and add its gradient to each parameter's `.grad`."""
         if not self.parameters:
             raise ValueError("there is nothing to differentiate by: use batched(f, parameters=model.parameters())")
         _, result = self._run(arrays, gradient=True)
-        totals = [checks.accumulated(p.grad, g) for p, g in zip(self.parameters, result.gradient.tolist())]
+        totals = [errors.finite_sum(p.grad, g) for p, g in zip(self.parameters, result.gradient.tolist())]
         for parameter, total in zip(self.parameters, totals):
             parameter.grad = total
         return result.mean
 
-    def _run(self, arrays: tuple[Any, ...], gradient: bool) -> tuple[Replay, Result]:
-        from autograd.batching.runners import Replay, numbers_of
+    def _run(self, arrays: tuple[Any, ...], gradient: bool) -> tuple[bool, Result]:
+        from autograd.batching.runner import Runner
         from autograd.batching.tables import as_array, same_length
 
         if not arrays:
             raise TypeError("pass at least one array, with a row for each call of the function")
         data = {f"argument {k}": array for k, array in enumerate(arrays, 1)}
-        data = same_length({name: as_array(name, array) for name, array in data.items()})
-        tables = list(data.values())
-        previous, self._replay = self._replay, None  # a plan's arrays serve one call at a time, even across threads
-        replay = Replay(self.f, self.parameters, tables, previous)
-        if gradient and len(replay.trace.outputs) > 1:
-            raise ValueError(f"backward needs one number a row, and the function returns {len(replay.trace.outputs)}")
-        result = replay.run(numbers_of(self.parameters), tables, gradient=gradient)
-        self._replay = replay
-        return replay, result
+        tables = list(same_length({name: as_array(name, array) for name, array in data.items()}).values())
+        shapes = tuple(table.shape[1:] for table in tables)
+        runner = self._runners.pop(shapes, None)  # a plan's arrays serve one call at a time, even across threads
+        if runner is None or not runner.is_current():
+            runner = Runner(self.f, [self.f], self.parameters, "batched", takes_values=True)
+            runner.batch(tables)
+        assert runner.replay
+        graph = runner.replay.tape.graph
+        if gradient and len(graph.outputs) > 1:
+            raise ValueError(f"backward needs one number a row, and the function returns {len(graph.outputs)}")
+        result = runner.run(None, tables, gradient=gradient)
+        self._runners = {shapes: runner}
+        return graph.many, result

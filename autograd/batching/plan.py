@@ -8,7 +8,7 @@ one matrix product, and so do row sums that share theirs.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from autograd.batching.kernels import kernel_of
 from autograd.batching.tables import Array
-from autograd.batching.tape import ROW_SUM, Tape
+from autograd.batching.tape import ROW_SUM, Deposit, Tape
 from autograd.functions import dot_op
 
 CHUNK_FLOATS = 1 << 20  # working memory, 8 MB; rows are taken in chunks that fit
@@ -40,33 +40,47 @@ class Call(NamedTuple):
 
 
 class Plan:
-    """The calls that compute the first `size` nodes of a tape. `sums` are the shared nodes to report."""
+    """The calls that compute a tape's outputs, their mean, and if asked that mean's gradient."""
 
-    def __init__(self, tape: Tape, size: int, sums: list[int]) -> None:
-        self.tape = tape
-        self.place = np.zeros(size, dtype=np.intp)
-        self.used = {True: 0, False: 0}
+    def __init__(self, tape: Tape, gradient: bool) -> None:
+        deposits = tape.differentiate() if gradient else []
+        count, size = len(tape.parameters), len(tape.nodes) if gradient else tape.forward_size
+        self.tape, self.place = tape, np.arange(size)
+        self.used = {True: 0, False: count}
         self.loading: list[Call] = []  # the calls that no parameter affects: needed only when the rows change
         self.calls: list[Call] = []
-        groups: dict[Any, list[int]] = defaultdict(list)
-        for i, node in enumerate(tape.nodes[:size]):
-            groups[self._group_of(i) if node.inputs else tape.varying[i]].append(i)
-        self._allot(groups.pop(False, []), varying=False)  # the parameters come first
-        self._allot(groups.pop(True), varying=True)  # the columns, then the ones and the weights
-        self.columns = self.used[True] - 2
+        # A dot's last input may be the ones. A row of them follows the block before it, so that a view takes in both.
+        self.ones: set[int] = set()
+        self._before_ones = {n.inputs[-2] for n in tape.nodes[count:size] if n.inputs[-1:] == (tape.ones,)}
+
+        self.columns = []
+        for columns in tape.graph.columns:
+            self.columns.append(self._allot([tape.ids[x] for x in columns], varying=True))
+        self.ones.update(self._allot([tape.ones], varying=True).places.tolist())
+        self._allot([tape.weight], varying=True)
+        constants = [i for i in range(count, size) if tape.nodes[i].op == "constant"]
+        self._allot(constants, varying=False)
+        self.computed = {True: self.used[True], False: self.used[False]}  # where the computed nodes start
         self.values_end = self.used[True]  # the values come before the gradients
+
+        groups: dict[Any, list[int]] = defaultdict(list)
+        for i in range(count, size):
+            if tape.nodes[i].inputs:
+                groups[self._group_of(i)].append(i)
         for key in sorted(groups, key=itemgetter(0, 1)):
             members = groups[key]
             schedule = self._row_sums if tape.nodes[members[0]].op is ROW_SUM else self._operations
             (self.calls if tape.moving[members[0]] else self.loading).extend(schedule(members))
             if members[0] < tape.forward_size:
                 self.values_end = self.used[True]
-        self.outputs, self.sums = self.block(tape.outputs), self.place[sums]
+        first_deposit, owners = self.used[False], self._deposit(deposits)
+        self.outputs, self.mean = self.block(tape.outputs), self.place.item(tape.mean)
 
         self.shared = np.zeros((self.used[False], 1))
-        for i, node in enumerate(tape.nodes[:size]):
-            if node.op == "constant":
-                self.shared[self.place[i]] = node.detail
+        self.shared[self.place[constants], 0] = [tape.nodes[i].detail for i in constants]
+        self.parameters, amounts = self.shared[:count, 0], self.shared[first_deposit:, 0]
+        in_order = not gradient or np.array_equal(owners, np.arange(count))
+        self.gradient: Callable[[], Array] = amounts.copy if in_order else partial(_gather, owners, amounts, count)
         copies = [
             b.places.size for call in self.loading + self.calls for b in call.blocks if b.varying and b.steps is None
         ]
@@ -87,7 +101,7 @@ class Plan:
     def _operations(self, members: list[int]) -> Iterator[Call]:
         tape, op = self.tape, self.tape.nodes[members[0]].op
         inputs = np.array([tape.nodes[i].inputs for i in members])
-        order = np.lexsort(self.place[inputs].T[::-1])  # follow the order of the inputs, to read them without a copy
+        order = np.lexsort(self.place[inputs[:, :8]].T[::-1])  # follow the inputs' order, to read them without a copy
         inputs, out = inputs[order], self._allot(np.array(members)[order], tape.varying[members[0]])
         if op is not dot_op:
             operands = [self.block(inputs.T)] if op.variadic else [self.block(column) for column in inputs.T]
@@ -103,32 +117,73 @@ class Plan:
             yield Call(partial(_elementwise, np.add), [out, self.block(bias[:, 0]), out])
 
     def _row_sums(self, members: list[int]) -> Iterator[Call]:
-        """Find the rectangles: left factors that are each paired with the same list of right factors."""
         pairs: dict[int, dict[int, int]] = defaultdict(dict)
         for i in members:
             left, right = self.tape.nodes[i].inputs
             pairs[left][right] = i
         place = self.place.item
-        rectangles = defaultdict(list)
-        for left in sorted(pairs, key=place):
-            rectangles[tuple(sorted(pairs[left], key=place))].append(left)
-        for rights, lefts in rectangles.items():
+        for rights, lefts in _rectangles({x: sorted(pairs[x], key=place) for x in sorted(pairs, key=place)}):
             out = self._allot([pairs[left][right] for left in lefts for right in rights], varying=False)
             yield Call(_row_products, [self.block(lefts), self.block(rights), out])
 
+    def _deposit(self, deposits: list[Deposit]) -> NDArray[np.intp]:
+        """Schedule every product in the gradient. Returns the parameter that each belongs to."""
+        rights: dict[int, list[int]] = defaultdict(list)
+        owners: dict[int, list[int]] = defaultdict(list)
+        shared = Deposit(0, [], [])
+        upstreams: list[int] = []
+        for upstream, local, parameters in sorted(deposits, key=lambda deposit: deposit.parameters[0]):
+            if self.tape.varying[upstream]:
+                rights[upstream] += local
+                owners[upstream] += parameters
+            else:
+                upstreams += [upstream] * len(local)
+                shared.locals.extend(local)
+                shared.parameters.extend(parameters)
+        in_order: list[int] = []
+        for right, lefts in _rectangles(rights):
+            out = self._room(len(lefts) * len(right), varying=False)
+            self.calls.append(Call(_row_products, [self.block(lefts), self.block(right), out]))
+            for left in lefts:
+                in_order += owners[left]
+        if upstreams:
+            blocks = [self.block(upstreams), self.block(shared.locals), self._room(len(upstreams), varying=False)]
+            self.calls.append(Call(partial(_elementwise, np.multiply), blocks))
+        return np.array(in_order + shared.parameters, dtype=np.intp)
+
+    def _room(self, count: int, varying: bool) -> Block:
+        self.used[varying] += count
+        return Block(varying, np.arange(self.used[varying] - count, self.used[varying]), (1,))
+
     def _allot(self, ids: Any, varying: bool) -> Block:
-        self.place[ids] = places = np.arange(self.used[varying], self.used[varying] + len(ids))
-        self.used[varying] += len(ids)
-        return Block(varying, places, (1,))
+        block = self._room(len(ids), varying)
+        self.place[ids] = block.places
+        if varying and ids[-1] in self._before_ones:
+            self.ones.update(self._room(1, varying).places.tolist())
+        return block
 
     def block(self, ids: Any) -> Block:
         ids = np.asarray(ids)
         places = self.place[ids]
+        if ids.ndim == 1 and len(ids) > 1 and ids[-1] == self.tape.ones and places[-2] + 1 in self.ones:
+            places[-1] = places[-2] + 1
         steps = []
         for axis, length in enumerate(places.shape):
             gaps = np.diff(places, axis=axis) if length > 1 else np.ones(1)
             steps.append(int(gaps.flat[0]) if (gaps == gaps.flat[0]).all() else -1)
         return Block(self.tape.varying[ids.flat[0]], places, tuple(steps) if min(steps) >= 0 else None)
+
+
+def _rectangles(rights: Mapping[int, Sequence[int]]) -> Iterator[tuple[tuple[int, ...], list[int]]]:
+    """Each list of right factors, with all the left factors that are paired with it."""
+    lefts = defaultdict(list)
+    for left, right in rights.items():
+        lefts[tuple(right)].append(left)
+    yield from lefts.items()
+
+
+def _gather(owners: NDArray[np.intp], amounts: Array, count: int) -> Array:
+    return np.bincount(owners, amounts, count).astype(float, copy=False)
 
 
 def _elementwise(kernel: Callable[..., Any], *arrays: Array) -> Callable[[], Any]:

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from autograd import checks
+from autograd.support import arguments, containers
 
 Array = NDArray[np.float64]
+Rows = NDArray[np.intp]
 
 
 def as_array(name: str, data: Any) -> Array:
     """A list, array or pandas object as a flat array or a table of finite floats, with at least one row."""
     if hasattr(data, "toarray"):
         raise TypeError(f"{name} is a sparse matrix: pass {name}.toarray()")
-    if not isinstance(data, Iterable) or isinstance(data, str | bytes | Mapping | set):
-        raise TypeError(f"{name} must be a list, an array or a pandas object, got {type(data).__name__}")
+    data = containers.in_order(name, data)
     if isinstance(data, Iterator):
         data = list(data)
-    if np.ma.isMaskedArray(data):
-        data = np.ma.filled(np.ma.array(data, dtype=object), np.nan)
+    if isinstance(data, np.ndarray) and hasattr(data, "mask"):
+        data = np.ma.filled(np.ma.array(data, dtype=float if data.dtype.kind in "biuf" else object), np.nan)
     try:
         array = np.asarray(data)
     except ValueError:
@@ -37,20 +37,22 @@ def as_array(name: str, data: Any) -> Array:
         raise ValueError(f"{name} is empty")
     if array.dtype.kind in "mM":
         raise ValueError(f"{name}, row 0: expected a real number, got the date or duration {array.flat[0]}")
-    if array.dtype.kind in "biuf" and np.isfinite(numbers := array.astype(float, copy=False)).all():
-        return numbers
-    return _cell_by_cell(name, np.asarray(data, dtype=object))
-
-
-def _cell_by_cell(name: str, cells: NDArray[Any]) -> Array:
-    numbers = np.empty(cells.shape)
-    for place, cell in np.ndenumerate(cells):
-        try:
-            numbers[place] = checks.number(cell)
-        except (TypeError, ValueError, OverflowError) as error:
-            column = f", column {place[1]}" if cells.ndim == 2 and cells.shape[1] > 1 else ""
-            raise ValueError(f"{name}, row {place[0]}{column}: {error}") from None
+    if array.dtype.kind not in "biuf":
+        array = np.asarray(data, dtype=object)
+        if not {*map(type, array.flat)} <= {float, bool}:
+            return np.reshape([_cell(name, array, place) for place in np.ndindex(array.shape)], array.shape)
+    numbers = array.astype(float, copy=False)
+    if not (finite := np.isfinite(numbers)).all():
+        _cell(name, numbers, np.unravel_index(finite.argmin(), finite.shape))
     return numbers
+
+
+def _cell(name: str, cells: NDArray[Any], place: tuple[Any, ...]) -> float:
+    try:
+        return arguments.number(cells[place])
+    except (TypeError, ValueError, OverflowError) as error:
+        column = f", column {place[1]}" if cells.ndim == 2 and cells.shape[1] > 1 else ""
+        raise ValueError(f"{name}, row {place[0]}{column}: {error}") from None
 
 
 def same_length(arrays: dict[str, Array]) -> dict[str, Array]:

@@ -7,13 +7,26 @@ calculus here: each local derivative is the graph that the Op's own partial buil
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from autograd.batching.tracing import Trace, sealed
-from autograd.engine import Op, Value, VariadicOp, add, exp, log, multiply, power, subtract
+from autograd.analysis.paths import positions
+from autograd.analysis.symbolic import partials_on_nodes
+from autograd.batching.tracing import RowGraph, sealed
+from autograd.engine import (
+    Op,
+    Value,
+    VariadicOp,
+    add,
+    exp,
+    local_derivatives,
+    log,
+    multiply,
+    power,
+    subtract,
+    topological_order,
+)
 from autograd.functions import dot_op, logsumexp_op, shift_op, split_dot, total_op
-from autograd.rules import between, local_derivatives, local_graphs
 
 ROW_SUM = "row sum"  # the sum over all rows of a product of two varying nodes: how a shared node gets its gradient
 
@@ -21,42 +34,55 @@ ROW_SUM = "row sum"  # the sum over all rows of a product of two varying nodes: 
 class Node(NamedTuple):
     op: Any  # an Op, ROW_SUM, or for a leaf its kind: "parameter", "column", "constant", "ones" or "weight"
     inputs: tuple[int, ...]
-    detail: float | None = None  # which parameter or column; a constant's number
+    detail: float | None = None  # which column; a constant's number
+
+
+class Deposit(NamedTuple):
+    """Adds upstream * locals[k] to the gradient of parameters[k]. Varying ones are summed over the rows.
+
+    A network has far more weights than neurons, so a weight's gradient gets no node of its own.
+    """
+
+    upstream: int
+    locals: list[int]
+    parameters: list[int]
 
 
 class Tape:
-    def __init__(self, trace: Trace, parameters: Sequence[Value]) -> None:
-        self.nodes: list[Node] = []
-        self.varying: list[bool] = []
-        self.depth: list[int] = []
-        self.moving: list[bool] = []  # whether a node must be computed again though the rows are the same
+    """The parameters are the first nodes, in their own order."""
+
+    def __init__(self, graph: RowGraph, parameters: Sequence[Value]) -> None:
+        self.graph, self.parameters = graph, parameters
+        count = len(parameters)
+        self.nodes = [Node("parameter", ())] * count
+        self.varying = [False] * count
+        self.depth = [0] * count
+        self.moving = [True] * count  # whether a node must be computed again though the rows are the same
         self._known: dict[Node, int] = {}  # so that equal work is done once
-        self.ids = {p: self._store(Node("parameter", (), k), False) for k, p in enumerate(parameters)}
-        self.ids |= {x: self._store(Node("column", (), k), True) for k, x in enumerate(trace.inputs)}
+        self.ids = dict(zip(parameters, range(count)))
+        for x in (x for columns in graph.columns for x in columns):
+            self.ids[x] = self._store(Node("column", (), len(self.nodes)), True)
         self.ones = self._store(Node("ones", ()), True)
         self.weight = self._store(Node("weight", ()), True)  # each row's share of the mean
-        self.outputs = [self._spread(self.include(output)) for output in trace.outputs]
+        self._seen = set(self.ids)
+        self.order: list[Value] = []  # the graph's computed nodes
+        self.outputs = [self._spread(self.include(output)) for output in graph.outputs]
         self.mean = self._store(Node(ROW_SUM, (self.weight, self.outputs[0])), False)
         self.forward_size = len(self.nodes)
 
-    def same_as(self, other: Tape) -> bool:
-        return self.outputs == other.outputs and self.nodes[: self.forward_size] == other.nodes[: other.forward_size]
-
     def include(self, root: Value | float) -> int:
-        """Put a graph on the tape. A leaf that is no parameter or input counts as a constant."""
+        """Put a graph on the tape. A leaf that is no parameter or column counts as a constant."""
         if not isinstance(root, Value):
             return self.constant(root)
-        ids, waiting = self.ids, [root]
-        while waiting:
-            node = waiting[-1]
-            if node in ids:
-                waiting.pop()
-            elif node.op is None:
-                ids[node] = self.constant(node._number)
-            elif missing := [x for x in node.inputs if x not in ids]:
-                waiting += reversed(missing)
+        ids = self.ids
+        if root in ids:
+            return ids[root]
+        for node in topological_order(root, self._seen):
+            if node.op is None:
+                ids[node] = self.constant(node.data)
             else:
-                ids[node] = self.apply(node.op, *[ids[x] for x in node.inputs])
+                ids[node] = self.apply(node.op, *map(ids.__getitem__, node.inputs))
+                self.order.append(node)
         return ids[root]
 
     def constant(self, number: float) -> int:
@@ -79,32 +105,48 @@ class Tape:
             if not w:
                 return int(bias[0])
             w, x = sorted([self._alike(w), self._alike(x)], key=lambda half: self.varying[half[0]])
+            if bias and self.varying[x[0]] and not self.varying[w[0]] and not self.varying[bias[0]]:
+                w, x, bias = (*w, *bias), (*x, self.ones), ()  # a bias is the weight of an input that is always 1
             inputs = (*w, *x, *bias)
         elif op.variadic:
             inputs = self._alike(inputs)
-        return self._store(Node(op, inputs), any(self.varying[i] for i in inputs))
+        return self._store(Node(op, inputs), self._any_varying(inputs))
 
-    def differentiate(self, root: Value, parameters: Sequence[Value]) -> list[int]:
-        """Append the backward sweep for the mean of `root`. Returns the node of each parameter's gradient."""
-        order = between(parameters, root)
-        wanted = set(order)
+    def differentiate(self) -> list[Deposit]:
+        """Append the backward sweep for the mean of the first output."""
+        root, order, wanted = self.graph.outputs[0], list(self.order), set(self.parameters)
+        if root in wanted:
+            return [Deposit(self.weight, [self.ones], [self.ids[root]])]
+        for node in order:
+            if not wanted.isdisjoint(node.inputs):
+                wanted.add(node)
         shares = defaultdict(list, {root: [(self.weight, self.constant(1))]})  # (upstream gradient, local derivative)
-        grads = {}
+        deposits: list[Deposit] = []
         for node in reversed(order):
-            grads[node] = self._add_up(shares.pop(node), self.varying[self.ids[node]])
-            for i, local in self._local_derivatives(node, wanted):
-                shares[node.inputs[i]].append((grads[node], local))
-        return [grads[p] if p in grads else self.constant(0) for p in parameters]
+            if node in shares and node in wanted:
+                upstream = self._add_up(shares.pop(node), self.varying[self.ids[node]])
+                direct = Deposit(upstream, [], [])
+                for source, local in self._edges(node, wanted):
+                    if source.op:
+                        shares[source].append((upstream, local))
+                    elif self.varying[local] == self.varying[upstream] or self._is(local, 1):
+                        direct.locals.append(self.ones if self.varying[local] != self.varying[upstream] else local)
+                        direct.parameters.append(self.ids[source])
+                    else:
+                        deposits.append(Deposit(self._row_sum(upstream, self.ones), [local], [self.ids[source]]))
+                deposits += [direct] * bool(direct.locals)
+        return deposits
 
-    def _local_derivatives(self, node: Value, wanted: set[Value]) -> list[tuple[int, int]]:
+    def _edges(self, node: Value, wanted: set[Value]) -> Iterable[tuple[Value, int]]:
+        ids = self.ids
         try:
             with sealed():
-                return [(i, self.include(local)) for i, local in local_graphs(node, wanted)]
+                edges = partials_on_nodes(node, wanted)
         except (TypeError, ArithmeticError, ValueError):
             # The partial branches, uses math.*, or fails on this row. It can still be run on floats, row by row.
-            at = [self.ids[x] for x in (*node.inputs, node)]
-            edges = [i for i, x in enumerate(node.inputs) if x in wanted]
-            return [(i, self.apply(_on_floats(node, i), *at)) for i in edges]
+            at = [ids[x] for x in (*node.inputs, node)]
+            return [(node.inputs[i], self.apply(_on_floats(node, i), *at)) for i in positions(node, wanted)]
+        return [(source, self.include(local)) for source, local in edges]
 
     def _add_up(self, shares: list[tuple[int, int]], varying: bool) -> int:
         """The sum of upstream * local. A shared node also sums over the rows."""
@@ -116,14 +158,20 @@ class Tape:
             if varying or not self.varying[g]:
                 terms.append(self.apply(multiply, g, local))
             elif self.varying[local]:
-                terms.append(self._store(Node(ROW_SUM, (g, local)), False))
+                terms.append(self._row_sum(g, local))
             else:
-                terms.append(self.apply(multiply, self._store(Node(ROW_SUM, (g, self.ones)), False), local))
+                terms.append(self.apply(multiply, self._row_sum(g, self.ones), local))
         return terms[0] if len(terms) == 1 else self.apply(add if len(terms) == 2 else total_op, *terms)
+
+    def _row_sum(self, left: int, right: int) -> int:
+        return self._store(Node(ROW_SUM, (left, right)), False)
+
+    def _any_varying(self, ids: Sequence[int]) -> bool:
+        return any(map(self.varying.__getitem__, reversed(ids)))
 
     def _alike(self, ids: Sequence[int]) -> tuple[int, ...]:
         """All shared or all varying, so that they can be read as one block."""
-        return tuple(map(self._spread, ids) if any(self.varying[i] for i in ids) else ids)
+        return tuple(map(self._spread, ids) if len({*map(self.varying.__getitem__, ids)}) > 1 else ids)
 
     def _spread(self, i: int) -> int:
         return i if self.varying[i] else self._store(Node(multiply, (self.ones, i)), True)
@@ -136,15 +184,17 @@ class Tape:
         if i == len(self.nodes):
             self.nodes.append(node)
             self.varying.append(varying)
-            self.moving.append(node.op in ("parameter", ROW_SUM) or any(map(self.moving.__getitem__, node.inputs)))
+            self.moving.append(node.op is ROW_SUM or any(map(self.moving.__getitem__, node.inputs)))
             self.depth.append(1 + max(map(self.depth.__getitem__, node.inputs)) if node.inputs else 0)
         return i
 
 
 def _on_floats(node: Value, position: int) -> Op:
     """One of a node's partials as an operation of its own. Nothing differentiates it again."""
+    wanted = {node.inputs[position]}
+    k = positions(node, wanted).index(position)
 
     def value(at: Sequence[float]) -> Any:
-        return dict(local_derivatives(node, {node.inputs[position]}, at))[position]
+        return list(local_derivatives(node, wanted, tuple(at)))[k][1]
 
     return VariadicOp(f"slope of {node.op}", value, lambda at, out: [])

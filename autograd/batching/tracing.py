@@ -1,45 +1,45 @@
-"""Run a function on one row of Values, and make sure that its graph stands for every other row too."""
+"""Run a function on one row of Values, in such a way that its graph stands for every other row too."""
 
 from __future__ import annotations
 
-import gc
-import pickle
-import random
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from autograd import checks
 from autograd.engine import Value, as_value
-from autograd.names import PACKAGE
-
-_WAY_OUT = "Use maximum, minimum, relu or step in place of a branch, or run the scalar engine, one row at a time"
+from autograd.support import containers, seal, trust
 
 
 class TraceError(TypeError):
     """The function does something that one graph cannot repeat for every row."""
 
 
+class NumberRead(TraceError):
+    """It takes a number out of the graph."""
+
+
 @contextmanager
-def sealed() -> Iterator[None]:
+def sealed(may_print: bool = False) -> Iterator[None]:
     """Within this, no number may leave the graph: it would be that of the traced row, frozen."""
     refusals = []
 
-    def refuse(node: Value) -> None:
+    def refuse(node: Value, as_text: bool) -> None:
+        if as_text and may_print:
+            return
         what = f"the number of {node.label!r}" if node.label else "a Value's number"
         message = (
             f"cannot batch a function that uses {what} in Python (an if, max, min, comparison, lookup or .data): "
-            f"the first row's answer would be used for all. {_WAY_OUT}"
+            "the first row's answer would be used for all. Use maximum, minimum, relu or step in place of a branch, "
+            "or run the scalar engine, one row at a time"
         )
-        refusals.append(TraceError(message))
+        refusals.append(NumberRead(message))
         raise refusals[0]
 
-    token = checks.on_read.set(refuse)
     try:
-        yield
+        with seal.guarded_by(refuse):
+            yield
     finally:
-        checks.on_read.reset(token)
         if refusals:  # even if the function caught it
             raise refusals[0]
 
@@ -50,68 +50,34 @@ class Input(Value):
     __slots__ = ()
 
     def __hash__(self) -> int:
-        if checks.on_read.get() and not sys._getframe(1).f_code.co_filename.startswith(PACKAGE):
-            checks.reading(self)
+        if seal.is_on() and not trust.is_ours(sys._getframe(1).f_globals):
+            seal.reading(self)
         return object.__hash__(self)
 
 
-class Trace(NamedTuple):
-    inputs: list[Value]
+class RowGraph(NamedTuple):
+    columns: list[list[Value]]  # those of each table
     outputs: list[Value]
     many: bool  # whether the function returned a list
 
 
-def call(f: Callable[..., Any], row: Sequence[Any]) -> Trace:
-    """`f` on one row of each array, as Values."""
+def on_values(f: Callable[..., Any], row: Sequence[Any], kind: type[Value] = Value) -> RowGraph:
+    """`f` on one row of each table: a Value for a number, and an array of Values for an array."""
     import numpy as np
 
-    parts: list[list[Value]] = [[Input(x) for x in np.ravel(part).tolist()] for part in row]
-    result = f(*[np.array(values, dtype=object) if np.ndim(part) else values[0] for part, values in zip(row, parts)])
-    return Trace([x for values in parts for x in values], outputs_of(result), isinstance(result, Iterable))
+    columns = [[kind(x) for x in np.ravel(part).tolist()] for part in row]
+    result = f(*[np.fromiter(values, object) if np.ndim(part) else values[0] for part, values in zip(row, columns)])
+    return RowGraph(columns, outputs_of(result), containers.is_many(result))
+
+
+def trace(f: Callable[..., Any], tables: Sequence[Any], is_plain: bool = True) -> RowGraph:
+    """Plain code cannot look a Value up, and could only be printing one in order to use the text."""
+    with sealed(may_print=not is_plain):
+        return on_values(f, [table[0] for table in tables], Value if is_plain else Input)
 
 
 def outputs_of(result: Any) -> list[Value]:
-    outputs = [as_value(x) for x in (result if isinstance(result, Iterable) else [result])]
+    outputs = [as_value(x) for x in containers.one_or_many("the result", result)]
     if not outputs:
         raise ValueError("the function returned an empty list")
     return outputs
-
-
-@contextmanager
-def without_chance() -> Iterator[None]:
-    """Refuse code that draws from any random generator. Comparing traces is not enough: two dropouts may be alike."""
-    import numpy as np
-
-    readers: dict[type, Callable[[Any], Any]] = {
-        random.Random: random.Random.getstate,
-        np.random.RandomState: lambda generator: generator.get_state(legacy=False),
-        np.random.Generator: lambda generator: generator.bit_generator.state,
-    }
-    generators = [x for x in gc.get_objects() if type(x) in readers]
-    before = [pickle.dumps(readers[type(x)](x)) for x in generators]
-    yield
-    if before != [pickle.dumps(readers[type(x)](x)) for x in generators]:
-        raise unrepeatable()
-
-
-def unrepeatable() -> TraceError:
-    return TraceError(
-        "cannot batch a function that builds a different graph each time, as with random numbers, a counter or an "
-        "Op declared inside it. Pass what varies as another array, or run the scalar engine, one row at a time"
-    )
-
-
-def computed_outside() -> TraceError:
-    return TraceError(
-        "cannot batch a function that uses a result computed outside it, which would go stale as parameters change. "
-        "Compute it inside the function, or .detach() it first"
-    )
-
-
-@contextmanager
-def naming_row(row: int) -> Iterator[None]:
-    try:
-        yield
-    except (ZeroDivisionError, OverflowError, ValueError) as error:
-        kind = next(kind for kind in (ZeroDivisionError, OverflowError, ValueError) if isinstance(error, kind))
-        raise kind(f"row {row}: {error}").with_traceback(error.__traceback__) from None

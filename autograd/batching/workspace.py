@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograd.batching.plan import Block, Call, Plan
-from autograd.batching.tables import Array
+from autograd.batching.tables import Array, Rows
 
 
 class Workspace:
@@ -18,23 +19,33 @@ class Workspace:
     def __init__(self, plan: Plan, rows: int) -> None:
         self.plan = plan
         self.varying = np.empty((plan.used[True], rows))
-        self.columns = self.varying[: plan.columns]
-        self.varying[plan.place[plan.tape.ones]] = 1
-        self.weight = self.varying[plan.place[plan.tape.weight]]
-        self.values = self.varying[plan.columns : plan.values_end].reshape(-1)
+        self.varying[list(plan.ones)] = 1
+        self.varying[plan.place[plan.tape.weight]] = 1 / rows
+        self.columns = [self._array(block, []).T for block in plan.columns]
         self.loaded: object = None  # what the columns hold, so that a full batch is copied in only once
         self.loading, self.calls = self._bind(plan.loading), self._bind(plan.calls)
         self.outputs = self._array(plan.outputs, self.calls)
+        self.checked = (
+            self.varying[plan.computed[True] : plan.values_end].ravel(),
+            plan.shared[plan.computed[False] :, 0],
+        )
 
-    def load(self, tables: Sequence[Array], rows: Any, weight: float) -> None:
-        first = 0
-        for table in tables:
-            width = table.shape[1] if table.ndim == 2 else 1
-            self.columns[first : first + width] = table[rows].T
-            first += width
-        self.weight.fill(weight)
+    def load(self, tables: Sequence[Array], rows: Rows | slice | None) -> None:
+        for columns, table in zip(self.columns, tables):
+            part = table if rows is None else table[rows] if type(rows) is slice else table.take(rows, 0)
+            columns[...] = part if part.ndim == 2 else part[:, None]
         for call in self.loading:
             call()
+        self.loaded = tables if rows is None and type(tables) is tuple else None
+
+    def is_finite(self) -> bool:
+        """Every value counts, since tanh, for one, would hide an infinity. Gradients all end up in the shared array."""
+        for numbers in self.checked:
+            # A sum is the quickest look at them. BLAS would start threads for a long one, and wait on a busy machine.
+            total = numbers.dot(numbers) if len(numbers) < 8000 else np.einsum("i->", numbers)
+            if not math.isfinite(total) and not np.isfinite(numbers).all():
+                return False
+        return True
 
     def _bind(self, calls: list[Call]) -> list[Callable[[], Any]]:
         bound: list[Callable[[], Any]] = []

@@ -7,14 +7,18 @@ from html import escape
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
-from autograd import checks, display
+from autograd.analysis.nodes import nodes_of
+from autograd.analysis.recorded import recorded_numbers
 from autograd.drawing.outline import Outline, columns, detours, effort, outline
-from autograd.drawing.style import DARK, FONT, LIGHT, Theme, gradient_colour
-from autograd.engine import Value, sweep
-from autograd.files import FilePath, format_of, write_whole
+from autograd.drawing.slopes import edge_slopes
+from autograd.engine import Value
 from autograd.functions import dot_op
-from autograd.names import names_of, printable
-from autograd.rules import between, local_derivatives, nodes_of, recorded_numbers
+from autograd.output import text
+from autograd.output.colours import DARK, LIGHT, Theme, gradient_colour
+from autograd.output.files import FilePath, format_of, write_whole
+from autograd.output.fonts import GRAPHVIZ_FONT
+from autograd.output.names import names_of, printable
+from autograd.support import arguments
 
 if TYPE_CHECKING:
     from autograd.drawing.picture import Picture
@@ -51,40 +55,40 @@ def draw(
     roots = nodes_of("what to draw", root)
     if not roots:
         raise ValueError("there is nothing to draw: the list is empty")
-    checks.choice("direction", direction, ["LR", "TB", "RL", "BT"])
-    digits, dpi = checks.whole("digits", digits), checks.whole("dpi", dpi)
+    arguments.choice("direction", direction, ["LR", "TB", "RL", "BT"])
+    digits, dpi = arguments.whole("digits", digits), arguments.whole("dpi", dpi)
     format = None if path is None else format_of(path, FORMATS)
-    shown = outline(roots, collapse, None if depth is None else checks.whole("depth", depth, least=0))
+    shown = outline(roots, collapse, None if depth is None else arguments.whole("depth", depth, least=0))
 
     theme = DARK if dark else LIGHT
     names, numbers = names_of(shown), recorded_numbers(shown)
     grads = {}
-    if any(root._grad is not None for root in roots):  # else any gradient on a leaf is left over from another graph
-        grads = {node: node._grad for node in shown if node._grad is not None and node.role != "constant"}
+    if any(root.has_grad for root in roots):  # else any gradient on a leaf is left over from another graph
+        grads = {node: node.grad for node in shown if node.has_grad and node.role != "constant"}
     largest = max(map(abs, grads.values()), default=0.0)
 
     layers = _layers(shown) if collapse else []
-    text = {"fontname": FONT, "fontcolor": theme.ink}
+    font = {"fontname": GRAPHVIZ_FONT, "fontcolor": theme.ink}
     picture = Picture(
         graph_attr={
-            **text, "rankdir": direction, "bgcolor": theme.paper, "dpi": str(dpi), "size": f"{MAX_PIXELS / dpi:.1f}",
+            **font, "rankdir": direction, "bgcolor": theme.paper, "dpi": str(dpi), "size": f"{MAX_PIXELS / dpi:.1f}",
             "pad": "0.2", "nodesep": "0.2", "ranksep": "1.2" if collapse else "0.4",
             "splines": "line" if layers and not local else "spline",
         },
-        node_attr={**text, "fontsize": "13", "color": theme.line, "margin": "0.05", "width": "0.3", "height": "0.3"},
-        edge_attr={**text, "fontsize": "11", "color": theme.line, "arrowsize": "0.7"},
+        node_attr={**font, "fontsize": "13", "color": theme.line, "margin": "0.05", "width": "0.3", "height": "0.3"},
+        edge_attr={**font, "fontsize": "11", "color": theme.line, "arrowsize": "0.7"},
     )  # fmt: skip
     picture.graph_attr.update(effort(shown))
     ids = {node: f"n{k}" for k, node in enumerate(shown)}
     for node, sources in shown.items():
         words = [_text(names[node], bold=True, size=16)] if node in names else []
-        words.append(_text(display.number(numbers[node], digits)))
+        words.append(_text(text.number(numbers[node], digits)))
         rows = [_cell(word) for word in words] if node.op else [_cell("&nbsp;=&nbsp;".join(words))]
-        if numbers[node] != node._number:
-            rows.append(_cell(_text(f"now {display.number(node._number, digits)}", colour=theme.muted, size=11)))
+        if numbers[node] != node.data:
+            rows.append(_cell(_text(f"now {text.number(node.data, digits)}", colour=theme.muted, size=11)))
         if node in grads:
             colour = gradient_colour(grads[node], largest, theme)
-            rows.append(_cell(f"grad {display.number(grads[node], digits)}", colour))
+            rows.append(_cell(f"grad {text.number(grads[node], digits)}", colour))
         is_unit = collapse and node.unit_inputs is not None
         picture.node(ids[node], _label(rows, _operation(node, is_unit), theme), **_look(node.role, theme))
         if node.inputs and not sources:
@@ -115,9 +119,9 @@ def _layers(shown: Outline) -> list[list[Value]]:
     return [list(layer) for _, layer in groupby(shown, column.get)]
 
 
-def _text(text: str, *, bold: bool = False, size: int = 13, colour: str | None = None) -> str:
+def _text(words: str, *, bold: bool = False, size: int = 13, colour: str | None = None) -> str:
     """Text for an HTML-like label. Graphviz reads backslashes there too: \\N would become the node's id."""
-    safe = escape(text).replace("\\", "\\\\").replace("]", "&#93;")
+    safe = escape(words).replace("\\", "\\\\").replace("]", "&#93;")
     tint = f' color="{colour}"' if colour else ""
     return f'<font point-size="{size}"{tint}>{f"<b>{safe}</b>" if bold else safe}</font>'
 
@@ -140,7 +144,7 @@ def _operation(node: Value, is_unit: bool) -> str:
     if node.op is None:
         return ""
     if not is_unit:
-        return printable(display.symbol(node.op))
+        return printable(text.symbol(node.op))
     if node.op is dot_op:
         return "linear"
     if node.inputs[0].unit_inputs is node.unit_inputs and not node.op.variadic and node.op.name.isidentifier():
@@ -163,26 +167,15 @@ def _edge_words(
 ) -> list[str]:
     """For each edge into a node: which operand it is, where that matters, and its local derivative if asked for."""
     ordered = node.op and not (is_unit or node.op.variadic or node.op.name in _ANY_ORDER) and len(sources) > 1
+    slopes = edge_slopes(node, sources, is_unit) if local else {}
     labels = []
-    for i, source in enumerate(sources):
+    for i in range(len(sources)):
         words = [_text(["1st", "2nd", "3rd", f"{i + 1}th"][min(i, 3)], size=10, colour=theme.muted)] if ordered else []
-        if local and source.role != "constant":
-            try:
-                slope = _through_unit(node, i) if is_unit else dict(local_derivatives(node, {source}))[i]
-                words.append(
-                    _text(f"∂ {display.number(checks.number(slope), digits)}", size=12, colour=theme.highlight)
-                )
-            except (ArithmeticError, ValueError):
-                words.append(_text("∂ undefined", size=12, colour=theme.highlight))
+        if i in slopes:
+            slope = "undefined" if (found := slopes[i]) is None else text.number(found, digits)
+            words.append(_text(f"∂ {slope}", size=12, colour=theme.highlight))
         labels.append("<br/>".join(words))
     return labels
-
-
-def _through_unit(node: Value, i: int) -> float:
-    """The derivative of a collapsed node by one of its inputs, with the others held still."""
-    sources = node.unit_inputs or ()
-    inside = [x for x in between([sources[i]], node) if x is sources[i] or x not in sources]
-    return sweep(inside).get(sources[i], 0.0) / sum(x is sources[i] for x in sources)
 
 
 def _legend(roles: set[str], gradients: bool, theme: Theme) -> str:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import graphviz
 
 from autograd.drawing.render import render
-from autograd.files import FilePath, write_whole
-
-PAGE_WIDTH = 620  # points
+from autograd.output.files import FilePath, write_whole
 
 
 class Picture(graphviz.Digraph):  # type: ignore[misc]
@@ -33,26 +30,8 @@ class Picture(graphviz.Digraph):  # type: ignore[misc]
         write_whole(target, self._pipe_lines(engine, format, self, **options))
         return str(target)
 
-    def _page_wide_svg(self) -> str:
-        """An exported notebook crops a wide SVG, so shrink it towards the page's width while it stays legible."""
-
-        def shrink(size: re.Match[str]) -> str:
-            scale = max(0.55, min(1.0, PAGE_WIDTH / int(size[1])))
-            return f'<svg width="{scale * int(size[1]):.0f}pt" height="{scale * int(size[2]):.0f}pt"'
-
-        return re.sub(r'<svg width="(\d+)pt" height="(\d+)pt"', shrink, self._repr_image_svg_xml(), count=1)
-
-    def _repr_mimebundle_(
-        self, include: Container[str] | None = None, exclude: Container[str] | None = None, **_: Any
-    ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Both SVG and PNG, since an untrusted notebook drops SVG."""
-        makers = {"image/svg+xml": self._page_wide_svg, "image/png": self._repr_image_png}
-        bundle = {
-            kind: make()
-            for kind, make in makers.items()
-            if (not include or kind in include) and kind not in (exclude or ())
-        }
-        if "image/png" not in bundle:
-            return bundle, {}
-        pixels = int.from_bytes(bundle["image/png"][16:20])  # the width, in the PNG header
-        return bundle, {"image/png": {"width": round(pixels * 96 / float(self.graph_attr.get("dpi", 96)))}}
+    def _repr_mimebundle_(self, *_: Any, **__: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """A PNG alone. An untrusted notebook drops SVG, and exporting one to PDF would need Inkscape."""
+        png = self.pipe("png")
+        pixels = int.from_bytes(png[16:20])  # the width, in the PNG header
+        return {"image/png": png}, {"image/png": {"width": round(pixels * 96 / float(self.graph_attr.get("dpi", 96)))}}

@@ -6,9 +6,10 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from autograd import display, engine
+from autograd import engine
 from autograd.engine import Value
 from autograd.functions import dot_op, shift_op, split_dot, total_op
+from autograd.output.text import number
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula holds together
 MOST_TERMS = 8  # a longer list is shortened with …
@@ -32,7 +33,7 @@ class Notation:
         return name
 
     def numeral(self, x: float) -> str:
-        return display.number(x, self.digits)
+        return number(x, self.digits)
 
     def bracket(self, text: str) -> str:
         return f"({text})"
@@ -76,11 +77,11 @@ class Notation:
         if node in known:
             return known[node]
         if node.op is None:
-            return self.number(node._number)
+            return self.number(node.data)
         if depth > DEEPEST:
             return Formula(self.dots)
         # These keep floats out of trouble and leave the mathematics as it was.
-        if node.op is engine.safe_base or (node.inputs[-1].op is shift_op and node.op is engine.subtract):
+        if node.op is engine.one_if_both_zero or (node.inputs[-1].op is shift_op and node.op is engine.subtract):
             return self.write(node.inputs[0], known, depth + 1)
         if node.op in (engine.multiply, engine.power) and _is(node.inputs[1], 1):
             return self.write(node.inputs[0], known, depth + 1)
@@ -102,7 +103,7 @@ class Notation:
             products = [self.product(part(a), part(b)) for a, b in zip(w[:MOST_TERMS], x)]
             return self.sum([*map(part, bias), *products] + [Formula(self.dots)] * (len(w) > MOST_TERMS))
         parts = [part(x) for x in node.inputs[:MOST_TERMS]] + [Formula(self.dots)] * (len(node.inputs) > MOST_TERMS)
-        if node.op in (engine.add, total_op):
+        if node.op in (engine.add, total_op) or node.op.name == "=":
             return self.sum(parts)
         if node.op is engine.subtract:
             return Formula(f"{parts[0].text} - {self.later(parts[1], PRODUCT)}", SUM)
@@ -115,5 +116,5 @@ class Notation:
         return Formula(self.word(node.op.name) + self.bracket(", ".join(part.text for part in parts)))
 
 
-def _is(node: Value, number: float) -> bool:
-    return node.role == "constant" and node._number == number
+def _is(node: Value, constant: float) -> bool:
+    return node.role == "constant" and node.data == constant

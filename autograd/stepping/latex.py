@@ -17,8 +17,12 @@ _SYMBOLS = {
     **{letter: f"\\{name} " for letter, name in zip("αβγδεζηθικλμνξπρςστυφχψω", _GREEK.split())},
     **{letter: f"\\{unicodedata.name(letter).split()[-1].title()} " for letter in "ΓΔΘΞΠΣΥΦΨΩ"},
     "Λ": r"\Lambda ", "µ": r"\mu ", "∂": r"\partial ", "∇": r"\nabla ", "×": r"\times ", "·": r"\cdot ", "−": "-",
-    "′": r"{}^{\prime}", "ℓ": r"\ell ", "…": r"\dots ", "→": r"\to ", "ß": r"\text{\ss}", " ": r"\ ",
+    "′": r"{}^{\prime}", "ℓ": r"\ell ", "…": r"\dots ", "→": r"\to ", "ß": r"\text{ß}", " ": r"\ ",
 }  # fmt: skip
+# ASCII, spelled with only what pdfLaTeX, MathJax and KaTeX all know.
+_SYMBOLS |= {c: f"\\{c}" for c in "_{}#$%&"}
+_SYMBOLS |= {"\\": r"{\backslash}", "^": r"{\wedge}", "~": r"{\sim}", "'": r"{}^{\prime}"}
+_SYMBOLS |= {c: rf"\text{{{c}}}" for c in "-`"} | {'"': r'\mathtt{"}'}
 _ACCENTS = {
     "\u0300": "grave", "\u0301": "acute", "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot",
     "\u0308": "ddot", "\u030c": "check",
@@ -40,7 +44,7 @@ class Latex(Notation):
                 scripts = {script} if base else scripts | {script}
                 pieces += f"{base}{script}{{{_letters(unicodedata.normalize('NFKC', letters))}}}"
             else:
-                scripts = {"^"} if letters.endswith("′") else set()
+                scripts = {"^"} if letters.endswith(("′", "'")) else set()
                 upright = len(re.findall("[A-Za-z]", letters)) > 1
                 pieces += rf"\mathrm{{{_letters(letters)}}}" if upright else _letters(letters)
         return f"{{{pieces}}}" if len(name) > 1 or not name.isascii() else pieces
@@ -77,8 +81,8 @@ def _letters(text: str) -> str:
             out[-1] = rf"\{_ACCENTS[c]}{{{out[-1]}}}"
         elif c in _SYMBOLS:
             out.append(_SYMBOLS[c])
-        elif c.isascii():  # the typewriter font has every ASCII character in its usual place
-            out.append(c if c.isalnum() or c in "()[]+=,./" else rf"\text{{\ttfamily\char{ord(c)}}}")
+        elif c.isascii():
+            out.append(c)
         else:  # pdfLaTeX has no glyph for it
             out.append(rf"\text{{[U+{ord(c):04X}]}}")
     return "".join(out)

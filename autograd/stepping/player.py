@@ -9,7 +9,8 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from autograd.drawing.style import DARK, FONT, LIGHT, Theme
+from autograd.output.colours import DARK, LIGHT, Theme
+from autograd.output.fonts import WEB_FONTS
 from autograd.stepping.scene import Scene
 
 
@@ -19,7 +20,7 @@ def page(scene: Scene, dark: bool = False) -> str:
     )
     data = json.dumps(asdict(scene), ensure_ascii=False, separators=(",", ":"))
     return Template(html).substitute(
-        style=f":root{{--font:{FONT};{_colours(LIGHT)}}}:root.dark{{{_colours(DARK)}}}{css}",
+        style=f":root{{--font:{WEB_FONTS};{_colours(LIGHT)}}}:root.dark{{{_colours(DARK)}}}{css}",
         classes=" ".join(["wide"] * scene.wide + ["dark"] * dark),
         scene=data.replace("<", "\\u003c"),  # so that no label can close the script
         script=script,

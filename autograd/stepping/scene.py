@@ -5,22 +5,19 @@ from __future__ import annotations
 import json
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import graphviz
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from autograd import display
 from autograd.drawing.outline import Outline, effort
 from autograd.drawing.render import render
 from autograd.engine import Value
-from autograd.media import plain_text
-from autograd.names import printable
+from autograd.output.fonts import plain_text
+from autograd.output.names import printable
+from autograd.output.text import number, symbol
 from autograd.stepping.formulas import Notation
-
-if TYPE_CHECKING:
-    from autograd.stepping.explanation import Explanation
+from autograd.stepping.recording import Recording
 
 MAX_NODES, MAX_STEPS = 300, 600
 ROOMY = 60  # with wrt=, inputs off the path are shown too while the picture stays this small
@@ -66,7 +63,7 @@ class Scene:
         return self.width > 1.7 * self.height
 
 
-def stage(e: Explanation) -> Scene:
+def stage(e: Recording) -> Scene:
     if len(e.order) > MAX_NODES or len(e.steps) > MAX_STEPS:
         raise ValueError(
             f"{len(e.order):,} nodes and {len(e.steps):,} steps are too many to play (the limits are {MAX_NODES} and "
@@ -87,9 +84,9 @@ def stage(e: Explanation) -> Scene:
     boxes = [
         Box(
             x.role,
-            printable(display.symbol(x.op)) if x.op else "",
+            printable(symbol(x.op)) if x.op else "",
             e.names.get(x, ""),
-            display.number(e.numbers[x], e.digits),
+            number(e.numbers[x], e.digits),
         )
         for x in nodes
     ]
@@ -103,7 +100,7 @@ def stage(e: Explanation) -> Scene:
     return Scene(boxes, curves, frames, first_step, width, height)
 
 
-def _forward_frames(e: Explanation, box_of: dict[Value, int], edge_of: dict[tuple[Value, int], int]) -> list[Frame]:
+def _forward_frames(e: Recording, box_of: dict[Value, int], edge_of: dict[tuple[Value, int], int]) -> list[Frame]:
     notation = Notation(e.digits)
     computed = [node for node in e.order if node.op]
     given = [(k, "computed", "") for node, k in box_of.items() if node not in computed]
@@ -123,7 +120,7 @@ def _forward_frames(e: Explanation, box_of: dict[Value, int], edge_of: dict[tupl
     return frames
 
 
-def _sweep_frames(e: Explanation, box_of: dict[Value, int], edge_of: dict[tuple[Value, int], int]) -> list[Frame]:
+def _sweep_frames(e: Recording, box_of: dict[Value, int], edge_of: dict[tuple[Value, int], int]) -> list[Frame]:
     notation, backward = Notation(e.digits), e.mode == "backward"
     word, title = "grad" if backward else f"∂/∂{notation.name(e.names[e.anchor]).text}", f"{e.mode.title()} sweep"
     seed = [(box_of[e.anchor], "finished", f"{word} 1")] if e.anchor in box_of else []

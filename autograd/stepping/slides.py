@@ -11,9 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon, Rectangle
 from matplotlib.path import Path
 
-from autograd import media
-from autograd.drawing.style import DARK, LIGHT, Theme
-from autograd.files import FilePath, format_of, write_whole
+from autograd.output import images
+from autograd.output.colours import DARK, LIGHT, Theme
+from autograd.output.files import FilePath, format_of, write_whole
+from autograd.output.fonts import plain_text
+from autograd.output.progress import progress_bar
 from autograd.stepping.scene import FONT_SIZE, Box, Scene, text_width
 
 MAX_SLIDES = 300
@@ -39,9 +41,9 @@ class Slide:
         self.boxes = [self._box(box) for box in scene.boxes]
         self.edges = [self._edge(points) for points in scene.edges]
         x, y, self.room = (60, 135, WIDTH - 120) if scene.wide else (WIDTH - 360, height * 0.7, 340)
-        options = {**media.plain_text(self.names), "va": "top"}
+        options = {**plain_text(self.names), "va": "top"}
         self.title = self.figure.text(x / WIDTH, y / height, "", size=16, color=self.theme.highlight, **options)
-        self.title.set_fontweight(media.plain_text(self.names, bold=True)["weight"])
+        self.title.set_fontweight(plain_text(self.names, bold=True)["weight"])
         self.caption = self.figure.text(
             x / WIDTH, (y - 28) / height, "", color=self.theme.ink, linespacing=1.5, **options
         )
@@ -57,7 +59,7 @@ class Slide:
             self.ax.add_patch(tab)
 
         def text(x: float, y: float, words: str = "", bold: bool = False) -> Any:
-            options = {**media.plain_text(self.names, bold), "size": FONT_SIZE * self.scale, "color": self.theme.ink}
+            options = {**plain_text(self.names, bold), "size": FONT_SIZE * self.scale, "color": self.theme.ink}
             return self.ax.text(box.x + x, box.y + y, words, ha="center", va="baseline", zorder=5, **options)
 
         middle = (box.tab + box.width) / 2
@@ -135,18 +137,18 @@ def snug_height(scene: Scene) -> float:
 
 def poster(scene: Scene) -> bytes:
     """The last step, to stand in for the player wherever scripts cannot run."""
-    return media.png(
-        media.snapshot(Slide(scene, False, snug_height(scene)).at(len(scene.frames) - 2), dpi=72, colours=48)
+    return images.png(
+        images.snapshot(Slide(scene, False, snug_height(scene)).at(len(scene.frames) - 2), dpi=72, colours=48)
     )
 
 
-def still(scene: Scene, index: int, path: FilePath | None, dark: bool) -> media.Still:
+def still(scene: Scene, index: int, path: FilePath | None, dark: bool) -> images.Still:
     figure = Slide(scene, dark, snug_height(scene)).at(index)
     if path is not None:
         file = io.BytesIO()
         figure.savefig(file, format=format_of(path, ("png", "svg", "pdf")), dpi=144, facecolor=figure.get_facecolor())
         write_whole(path, file.getvalue())
-    return media.Still(media.png(media.snapshot(figure, dpi=80)))
+    return images.Still(images.png(images.snapshot(figure, dpi=80)))
 
 
 def show(scene: Scene, format: str, dark: bool, progress: bool) -> bytes:
@@ -156,9 +158,9 @@ def show(scene: Scene, format: str, dark: bool, progress: bool) -> bytes:
             f"{len(scene.frames)} slides are past the limit of {MAX_SLIDES}. Use wrt=, or save as .html or .txt"
         )
     slide = Slide(scene, dark, snug_height(scene) if format == "gif" else HEIGHT)
-    figures = map(slide.at, media.progress_bar(range(len(scene.frames)), "slides", progress))
+    figures = map(slide.at, progress_bar(range(len(scene.frames)), "slides", progress))
     if format == "gif":
-        return media.gif([media.snapshot(figure, dpi=90) for figure in figures], seconds=1.6)
+        return images.gif([images.snapshot(figure, dpi=90) for figure in figures], seconds=1.6)
     file = io.BytesIO()
     with PdfPages(file) as pages:
         for figure in figures:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from autograd import display
+from autograd.output import text
 from autograd.stepping.formulas import SUM, Notation
 
 MAX_PATHS = 1000
@@ -71,8 +71,8 @@ class Path(NamedTuple):
         return math.prod(self.factors, start=1.0)
 
     def __str__(self) -> str:
-        factors = " · ".join(map(display.factor, self.factors)) or "1"
-        return f"{' → '.join(self.nodes)}:  {factors} = {display.number(self.product)}"
+        factors = " · ".join(map(text.factor, self.factors)) or "1"
+        return f"{' → '.join(self.nodes)}:  {factors} = {text.number(self.product)}"
 
 
 def paths(steps: Sequence[Step], start: str, end: str) -> list[Path]:

@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from autograd import checks, media
-from autograd.files import FilePath, format_of, write_whole
-from nn.history import History
-from nn.inspection import restoring
+from autograd import bulk
+from autograd.output import images
+from autograd.output.files import FilePath, format_of, write_whole
+from autograd.output.progress import progress_bar
+from autograd.support import arguments
 from nn.plots.regions import feature_space, limits_of, two_features
+from nn.training.history import History
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,17 +51,17 @@ def animate(
     `options` go to the plot.
     """
     saved = sorted(history.snapshots)
-    picks = np.linspace(0, 1, checks.whole("frames", frames, least=2)) ** 0.8 * (len(saved) - 1)
+    picks = np.linspace(0, 1, arguments.whole("frames", frames, least=2)) ** 0.8 * (len(saved) - 1)
     epochs = sorted({saved[round(pick)] for pick in picks})
-    images = []
-    with restoring(model.parameters()):
+    pictures = []
+    with bulk.restoring(model.parameters()):
         if plot is feature_space and "limits" not in options:  # the same axes throughout, so that the points move
             seen = []
             for epoch in epochs:
                 model.parameter_vector = history.snapshots[epoch]
                 seen.append(two_features(model, X))
             options["limits"] = limits_of(np.concatenate(seen))
-        for epoch in media.progress_bar(epochs, "frames", progress):
+        for epoch in progress_bar(epochs, "frames", progress):
             model.parameter_vector = history.snapshots[epoch]
             wide = plot is feature_space
             figure = Figure((9 if wide else 5, 4.5))
@@ -72,5 +74,5 @@ def animate(
             }
             plot(model, X, y, ax=figure.subplots(1, 1 + wide, gridspec_kw=margins), **options)
             figure.suptitle(f"epoch {epoch}")
-            images.append(media.snapshot(figure, dpi=90, colours=64))
-    return Animation(media.gif(images, seconds=0.3), media.png(images[-1]), epochs)
+            pictures.append(images.snapshot(figure, dpi=90, colours=64))
+    return Animation(images.gif(pictures, seconds=0.3), images.png(pictures[-1]), epochs)

@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from autograd.batching.tables import Array
-from autograd.drawing.style import NEGATIVE, POSITIVE
-from autograd.media import plain_text
-from autograd.names import printable
+from autograd.output.colours import NEGATIVE, POSITIVE
+from autograd.output.fonts import plain_text
+from autograd.output.names import printable
 
 # Okabe and Ito's colours, and three of Paul Tol's. Markers and dashes differ too, so that colour is never the only cue.
 COLOURS = ["#0072b2", POSITIVE, "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#332288", "#999933", "#882255", "#555555"]

@@ -9,14 +9,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from autograd.media import plain_text
+from autograd.output.fonts import plain_text
 from nn import inspection
 from nn.activations import Activation, canonical, name_of, value_and_slope
-from nn.base import Module
-from nn.criterion import Loss
-from nn.engines import examples_for
-from nn.history import History
+from nn.losses import Loss
 from nn.plots.common import COLOURS, MARKERS, axes, labelled, legend, line_style, panels
+from nn.support.data import examples_for
+from nn.support.module import Module
+from nn.training.history import History
 
 
 def activations(

@@ -10,15 +10,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
-from autograd import checks
-from autograd.display import number
-from autograd.drawing.style import LIGHT
-from autograd.media import plain_text
-from nn import shapes
+from autograd.output.colours import LIGHT
+from autograd.output.fonts import plain_text
+from autograd.output.text import number
+from autograd.support import arguments
 from nn.activations import name_of
-from nn.network import Network, network_of
-from nn.notation import Name
 from nn.plots.common import SIGNS, axes, legend
+from nn.support import notation, shapes
+from nn.support.anatomy import Anatomy, standard_grid
 
 MAX_EDGES = 10_000
 MAX_NUMBERED = 12  # edges into one layer; past this only their colour and width speak
@@ -27,17 +26,17 @@ RADIUS = 0.3
 
 
 def network(
-    model: Network, x: Any = None, *, edges: str | None = "weights", bias: bool = False, ax: Axes | None = None
+    model: Anatomy, x: Any = None, *, edges: str | None = "weights", bias: bool = False, ax: Axes | None = None
 ) -> Axes:
     """Circles and lines. `edges` shows "weights", "gradients" (each `.grad`) or None.
 
     `x` puts the activations for that input in the circles, and `bias` draws each bias as the weight of an input 1.
     """
-    checks.choice("edges", edges, ["weights", "gradients", None])
-    grid = network_of(model).grid()
+    arguments.choice("edges", edges, ["weights", "gradients", None])
+    grid = standard_grid(model, "the network diagram")
     if sum(len(neuron.w) for layer in grid for neuron in layer) > MAX_EDGES:
         raise ValueError(f"the network has more than {MAX_EDGES:,} weights, too many to draw one by one")
-    if edges == "gradients" and all(p._grad is None for p in model.parameters()):
+    if edges == "gradients" and all(not p.has_grad for p in model.parameters()):
         raise ValueError("the model has no gradients to show: call backward() on a loss first. fit leaves .grad alone")
     sizes = [model.nin, *map(len, grid)]
     biased = [bias and any(neuron.b is not None for neuron in layer) for layer in grid] + [False]
@@ -72,7 +71,7 @@ def network(
                 Circle((across, up), RADIUS, fc=fill, ec=LIGHT.ink, lw=0.8, ls="--" if is_bias else "-", zorder=3)
             )
             if tallest <= MAX_NAMED:
-                name = str(Name("a", k, j + 1) if k else Name("x", input=j + 1))
+                name = notation.name("a" if k else "x", k, j + 1)
                 text = "1" if is_bias else name if values is None else number(values[k][j].data, 3)
                 size = 11 if len(text) < 6 and values is None else 9 if len(text) < 7 else 7
                 ax.text(across, up, text, ha="center", va="center", size=size, color=LIGHT.ink, zorder=4)

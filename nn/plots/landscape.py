@@ -11,12 +11,12 @@ from matplotlib.lines import Line2D
 
 from autograd.batching.tables import Array
 from autograd.engine import Value
-from autograd.media import plain_text
-from autograd.names import printable
-from nn.base import Module
-from nn.criterion import Loss
+from autograd.output.fonts import plain_text
+from autograd.output.names import label_of, printable
 from nn.inspection import risks
+from nn.losses import Loss
 from nn.plots.common import COLOURS, axes, labelled, legend, padded
+from nn.support.module import Module
 
 Span = tuple[float, float]
 
@@ -33,7 +33,7 @@ def risk_curve(
     ax.plot(xs, heights, color="0.25", linewidth=2)
     climbs = {k: np.column_stack([r, risks(model, [parameter], r, X, y, loss, l1, l2)]) for k, r in routes.items()}
     _draw_routes(ax, climbs)
-    ax.set_xlabel(_name(parameter), **plain_text(parameter.label))
+    ax.set_xlabel(_name(parameter), **plain_text(label_of(parameter)))
     ax.set_ylabel("risk")
     return ax
 
@@ -57,13 +57,13 @@ def risk_surface(
     ax.figure.colorbar(filled, ax=ax, label="risk", format="%.3g")
     _draw_routes(ax, routes)
     ax.set(xlim=spans[0], ylim=spans[1])
-    ax.set_xlabel(_name(parameters[0]), **plain_text(parameters[0].label))
-    ax.set_ylabel(_name(parameters[1]), **plain_text(parameters[1].label))
+    ax.set_xlabel(_name(parameters[0]), **plain_text(label_of(parameters[0])))
+    ax.set_ylabel(_name(parameters[1]), **plain_text(label_of(parameters[1])))
     return ax
 
 
 def _name(parameter: Value) -> str:
-    return printable(parameter.label) or "parameter"
+    return printable(label_of(parameter)) or "parameter"
 
 
 def _routes(model: Module, parameters: Sequence[Value], paths: Any) -> dict[str, Array]:

@@ -11,14 +11,14 @@ from matplotlib.lines import Line2D
 
 from autograd.batching.tables import Array
 from autograd.batching.tracing import outputs_of
-from autograd.display import number
 from autograd.functions import sigmoid
-from nn.base import Module
-from nn.engines import examples_for, inputs_for
+from autograd.output.text import number
 from nn.modules import MLP
-from nn.network import Network, network_of
-from nn.notation import Name
 from nn.plots.common import COLOURS, MARKERS, SIGNS, axes, legend, line_style, padded, panels
+from nn.support import notation
+from nn.support.anatomy import Anatomy, anatomy_of
+from nn.support.data import examples_for, inputs_for
+from nn.support.module import Module
 
 RESOLUTION = 120
 MAX_PANELS = 32
@@ -51,15 +51,15 @@ def feature_space(
         left.set(
             xlabel="x₁", ylabel="x₂" * (X.shape[1] > 1), title=f"input space ({min(2, X.shape[1])} of {X.shape[1]})"
         )
-    names = (str(Name("a", len(model.layers) - 1, 1)), str(Name("a", len(model.layers) - 1, 2)))
+    names = (notation.name("a", len(model.layers) - 1, 1), notation.name("a", len(model.layers) - 1, 2))
     _regions(model.layers[-1], features, Y, threshold, limits or limits_of(features), names, right)
     right.set_title("learned feature space")
     return ax
 
 
-def hidden_responses(model: Network, X: Any, *, layer: int = 0, ax: Any = None) -> Any:
+def hidden_responses(model: Anatomy, X: Any, *, layer: int = 0, ax: Any = None) -> Any:
     """A panel for each neuron of `model.layers[layer]`: its output over the range of X's one or two columns."""
-    X = inputs_for(network_of(model), X)
+    X = inputs_for(anatomy_of(model), X)
     if X.shape[1] == 1:
         points = xs = np.linspace(*padded(X), 200)
     else:
@@ -73,7 +73,7 @@ def hidden_responses(model: Network, X: Any, *, layer: int = 0, ax: Any = None) 
     largest = float(np.abs(responses).max()) or 1.0
     colours = LinearSegmentedColormap.from_list("signs", [SIGNS[0], "white", SIGNS[1]])
     for j, (cell, response) in enumerate(zip(cells, responses)):
-        name = str(Name("a", layer % len(model.grid()) + 1, j + 1))
+        name = notation.name("a", layer % len(model.stages) + 1, j + 1)
         cell.set_title(name if response.any() else f"{name}: always 0", size="medium")
         if X.shape[1] == 1:
             cell.plot(xs, response, **line_style(0))
@@ -91,8 +91,8 @@ def hidden_responses(model: Network, X: Any, *, layer: int = 0, ax: Any = None) 
     return ax
 
 
-def two_features(model: Network, X: Any) -> Array:
-    features: Array = network_of(model).features(X)
+def two_features(model: Anatomy, X: Any) -> Array:
+    features: Array = anatomy_of(model).features(X)
     if features.shape[1] != 2:
         raise ValueError(f"this figure needs a last hidden layer of 2 neurons, and the model's has {features.shape[1]}")
     return features

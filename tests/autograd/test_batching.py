@@ -35,8 +35,8 @@ def assert_same_as_scalar(f, parameters, *arrays):
 def arrays_only(chunk_floats=plan.CHUNK_FLOATS):
     """Take away the scalar fallback, which would hide a kernel that gives NaN."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("autograd.batching.runners.Replay._redo", None)
-        patch.setattr("autograd.batching.tracing.without_chance", contextlib.nullcontext)  # slow, and tested below
+        patch.setattr("autograd.batching.replay.Replay._redo", None)
+        patch.setattr("autograd.batching.crosscheck.without_chance", contextlib.nullcontext)  # slow, and tested below
         patch.setattr(plan, "CHUNK_FLOATS", chunk_floats)
         yield
 
@@ -88,7 +88,7 @@ def test_a_layer_is_one_matrix_product_however_wide():
     def calls(width):
         f = batched(model := nn.MLP(width, [width, width, 1], seed=0), model.parameters())
         f.backward(np.ones((2, width)))
-        return len(f._replay.plans[True].calls)
+        return len(next(iter(f._runners.values())).replay.plans[True].calls)
 
     assert calls(3) == calls(30) < 30
 

@@ -9,9 +9,9 @@ from PIL import Image
 
 import nn
 from autograd.drawing import draw
-from autograd.drawing.style import LIGHT, gradient_colour
 from autograd.engine import Op, Value, topological_order
 from autograd.functions import total
+from autograd.output.colours import LIGHT, gradient_colour
 from tests.references import AWKWARD_LABELS
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -39,7 +39,7 @@ def test_the_digraphs_own_methods_work(route, tmp_path):
     picture = draw(Value(2) * 3).copy()
     assert Path(picture.render(tmp_path / "g", format="png")).read_bytes().startswith(b"\x89PNG")
     assert "<svg" in Path(picture.render(outfile=tmp_path / "h.svg", cleanup=True)).read_text()
-    assert set(picture._repr_mimebundle_()[0]) == {"image/svg+xml", "image/png"}
+    assert set(picture._repr_mimebundle_()[0]) == {"image/png"}
 
 
 def test_labels_are_shown_as_typed(route):

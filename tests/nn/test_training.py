@@ -14,7 +14,7 @@ import nn
 from autograd.batching import TraceError
 from autograd.engine import Value
 from autograd.functions import softmax
-from nn.history import MAX_SNAPSHOTS
+from nn.training.history import MAX_SNAPSHOTS
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(30, 3))
@@ -321,7 +321,7 @@ def test_snapshots_are_bounded_and_span_the_run():
 
 def test_the_progress_bar_stays_away_from_short_runs(capsys, monkeypatch):
     linear("square", Y, 0.1, 5)
-    monkeypatch.setattr("autograd.media.QUIET_SECONDS", 0)
+    monkeypatch.setattr("autograd.output.progress.QUIET_SECONDS", 0)
     linear("square", Y, 0.1, 5, progress=False)
     assert capsys.readouterr() == ("", "")
     linear("square", Y, 0.1, 5)

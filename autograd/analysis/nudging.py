@@ -1,0 +1,150 @@
+"""Check derivatives against finite differences.
+
+There is no fixed tolerance, since any would pass a wrong slope that is small enough. Each nudged slope comes with
+its own error bar, and the verdict says so when the bar is too wide to judge by.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from autograd.analysis.paths import between
+from autograd.engine import Value, as_value, sweep
+from autograd.output import text
+from autograd.output.tables import Report
+from autograd.support import arguments, containers
+
+AGREE = 1e-6  # the relative difference that always counts as agreement
+RESOLVE = 1e-4  # the widest relative error bar that a verdict may rest on
+
+Curve = Callable[[float], float]  # f as one input is nudged; NaN where it is undefined
+
+
+class Check(NamedTuple):
+    """One input's row. The verdict is "ok", "wrong", "kink" or "unresolved"."""
+
+    input: str
+    at: float
+    backprop: float
+    nudged: float | None
+    error: float | None
+    verdict: str
+    note: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class GradCheck(Report):
+    """True when every input's verdict is "ok"."""
+
+    rows: tuple[Check, ...]
+
+    def __bool__(self) -> bool:
+        return all(row.verdict == "ok" for row in self.rows)
+
+    def table(self) -> tuple[str, list[list[str]], str]:
+        table = [["input", "at", "backprop", "by nudging", "verdict"]]
+        for row in self.rows:
+            nudged = (
+                ""
+                if row.nudged is None
+                else f"{text.number(row.nudged, 8)} ± {max(row.error or 0, 1e-300):.0e}".removesuffix(" ± 1e-300")
+            )
+            verdict = f"{row.verdict}: {row.note}" if row.note else row.verdict
+            table.append([row.input, text.number(row.at, 8), text.number(row.backprop, 8), nudged, verdict])
+        agreed = sum(row.verdict == "ok" for row in self.rows)
+        return f"gradcheck: {agreed} of {len(self.rows)} slopes confirmed", table, ""
+
+
+def gradcheck(f: Callable[..., Value], point: Iterable[float]) -> GradCheck:
+    """Compare the gradient of `f(*point)` with slopes found by nudging each input. `f` takes one Value an input.
+
+    >>> bool(gradcheck(lambda a, b: (a * b).tanh(), [1.0, 0.5]))
+    True
+    >>> gradcheck(abs, [0.0]).rows[0].verdict
+    'kink'
+    """
+    at = [arguments.number(x) for x in containers.one_or_many("the point", point)]
+    if not at:
+        raise ValueError("gradcheck needs at least one input")
+    xs = [Value(x) for x in at]
+    y = as_value(f(*xs))
+    grads = sweep(between(xs, y))
+    # Each node is rounded, and its gradient says how far that moves the output.
+    noise = sys.float_info.epsilon * sum(abs(node.data * g) for node, g in grads.items() if node.op) + math.ulp(y.data)
+
+    def curve(i: int) -> Curve:
+        @cache
+        def nudged(h: float) -> float:
+            try:
+                return as_value(f(*[Value(x + h * (k == i)) for k, x in enumerate(at)])).data
+            except (ArithmeticError, ValueError):
+                return math.nan
+
+        return nudged
+
+    return GradCheck(tuple(_check(f"#{i + 1}", at[i], grads.get(x, 0.0), curve(i), noise) for i, x in enumerate(xs)))
+
+
+def _check(name: str, x: float, backprop: float, f: Curve, noise: float) -> Check:
+    near, far = min(abs(x), 1.0) or 1.0, max(abs(x), 1.0)
+    smallest, largest = math.frexp(max(near * 1e-9, 64 * math.ulp(x), 1e-300))[1], math.frexp(far / 16)[1]
+    steps = [2.0**k for k in range(smallest, largest)]  # powers of two, so that x + h is exact
+
+    left, left_error = _limit(lambda h: (f(0) - f(-h)) / h, 1, steps, noise)
+    right, right_error = _limit(lambda h: (f(h) - f(0)) / h, 1, steps, noise)
+    slope, error = _limit(lambda h: (f(h) - f(-h)) / (2 * h), 2, steps, noise)
+    if math.isinf(error):
+        return Check(name, x, backprop, None, None, "unresolved", "f is undefined on one side of this point")
+    if abs(left - right) > 10 * (left_error + right_error) + AGREE * abs(slope):
+        sides = f"the slope is {text.number(left)} on the left and {text.number(right)} on the right"
+        return Check(name, x, backprop, None, None, "kink", sides)
+
+    gap = abs(backprop - slope)
+    if gap > 4 * error + AGREE * abs(slope):
+        return Check(name, x, backprop, slope, error, "wrong", f"off by {text.number(gap, 2)}")
+    # At the top of a hill the slope is 0, so the error bar is held against the steepness nearby.
+    nearby = [abs(f(h) - f(0)) / abs(h) for h in (steps[-1], -steps[-1])]
+    level = abs(slope) <= error and error <= AGREE * min(nearby)
+    flat = backprop == slope == 0 and not _fades(f, far, noise)
+    if error <= RESOLVE * abs(slope) or level or flat:
+        return Check(name, x, backprop, slope, error, "ok")
+    return Check(name, x, backprop, slope, error, "unresolved", "nudging cannot resolve the slope here")
+
+
+def _limit(quotient: Curve, order: int, steps: list[float], noise: float) -> tuple[float, float]:
+    """Where a difference quotient is heading as its step shrinks, and an error bar.
+
+    Small steps drown in rounding and large ones feel the curve. So go from small to large, keep the narrowest bar,
+    and stop at the first estimate that contradicts it.
+    """
+
+    def extrapolated(h: float) -> float:
+        return quotient(h / 2) + (quotient(h / 2) - quotient(h)) / (2.0**order - 1)
+
+    best, best_error = 0.0, math.inf
+    for h in steps:
+        estimate = extrapolated(h)
+        error = 2 * abs(estimate - extrapolated(h / 2)) + 8 * noise / h
+        if not math.isfinite(error) or abs(estimate - best) > 4 * (error + best_error) or error > 1e3 * best_error:
+            break
+        if error < best_error:
+            best, best_error = estimate, error
+    return best, best_error
+
+
+def _fades(f: Curve, far: float, noise: float) -> bool:
+    """Whether f only looks flat, as tanh does at 30. Where truly flat ground ends, as in relu, f leaves it at once."""
+    for outside in (2 * far, -2 * far):
+        if f(outside) != f(0) and math.isfinite(f(outside)):
+            inside = 0.0
+            for _ in range(20):
+                middle = (inside + outside) / 2
+                inside, outside = (middle, outside) if f(middle) == f(0) else (inside, middle)
+            if abs(f(outside + math.copysign(far / 1000, outside)) - f(0)) < 1000 * noise:
+                return True
+    return False

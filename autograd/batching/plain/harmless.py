@@ -1,0 +1,52 @@
+"""The library functions and attributes that plain code may use.
+
+Each has no effect but its result, and given Values either computes what it would from numbers or raises.
+"""
+
+from __future__ import annotations
+
+import builtins
+import functools
+import itertools
+import math
+import operator
+from types import EllipsisType, FunctionType, NoneType
+from typing import Any
+
+import numpy as np
+
+from autograd.engine import Value
+
+_METHODS = "exp log sqrt sin cos tanh sigmoid softplus relu leaky_relu"
+_NAMES = {
+    builtins: "abs all any bool divmod enumerate filter float int iter len list map max min next pow range reversed "
+    "round slice sorted sum super tuple zip",
+    math: " ".join(name for name, f in vars(math).items() if callable(f) and name[0] != "_"),
+    operator: "abs add itemgetter matmul mul neg pow sub truediv",
+    functools: "partial reduce",
+    itertools: "accumulate chain combinations islice pairwise product repeat starmap",
+    np: "append array asarray average clip concatenate convolve cumprod cumsum diff dot eye flip full hstack inner "
+    "linspace arange max mean min ones outer prod ravel reshape roll split squeeze stack std sum trace transpose var "
+    "vstack where zeros",
+    np.linalg: "norm",
+    Value: _METHODS,
+}
+_FUNCTIONS = {id(getattr(home, name)) for home, names in _NAMES.items() for name in names.split()} | {id(Value)}
+
+CONSTANTS = (int, float, str, NoneType, EllipsisType, range, np.number, np.bool_)
+ATTRIBUTES = {
+    *_METHODS.split(), "append", "extend", "copy", "items", "keys", "values", "__call__",
+    "T", "cumsum", "dot", "flatten", "mean", "ndim", "prod", "ravel", "reshape", "shape", "size", "squeeze", "std",
+    "sum", "tolist", "transpose", "var",
+}  # fmt: skip
+# What a row, a number or a container would answer to, were it the thing asked. `x.dtype` tells a number from a Value.
+TELLING_ATTRIBUTES = {
+    name for kind in (np.ndarray, np.float64, np.ufunc, int, list, dict, str, FunctionType, Value) for name in dir(kind)
+} - ATTRIBUTES
+
+
+def is_harmless(thing: Any) -> bool:
+    if isinstance(thing, np.ufunc):
+        return not thing.__name__.endswith("(vectorized)")  # which frompyfunc makes of any Python function
+    is_error = isinstance(thing, type) and issubclass(thing, Exception) and thing.__module__ == "builtins"
+    return is_error or isinstance(thing, CONSTANTS) or id(thing) in _FUNCTIONS

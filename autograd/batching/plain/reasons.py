@@ -1,0 +1,36 @@
+"""Say which of the user's lines keeps their code from being batched."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import sysconfig
+import traceback
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from autograd.support import trust
+
+_LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+
+
+class Line(NamedTuple):
+    file: str
+    number: int | None
+
+
+def is_users(file: str, namespace: Mapping[str, Any]) -> bool:
+    return not trust.is_ours(namespace) and not file.startswith((*_LIBRARIES, "<frozen"))
+
+
+def line_of(error: BaseException) -> Line | None:
+    """The last of the user's lines that an error passed through."""
+    frames = [(frame.f_code.co_filename, frame.f_globals, n) for frame, n in traceback.walk_tb(error.__traceback__)]
+    return next((Line(file, n) for file, namespace, n in reversed(frames) if is_users(file, namespace)), None)
+
+
+def reason(line: Line | None, objection: str) -> str:
+    if line is None:
+        return f"the code {objection}"
+    source = linecache.getline(line.file, line.number or 0).strip()
+    return f"{os.path.basename(line.file)}, line {line.number}{f' (`{source:.100}`)' if source else ''} {objection}"

@@ -1,0 +1,216 @@
+"""Follow some code to everything that it can reach, and find out whether all of that is plain.
+
+Nothing here knows an expression's type. So every attribute name in the code is looked up on every object in reach.
+"""
+
+from __future__ import annotations
+
+import builtins
+import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+from operator import attrgetter
+from types import FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograd.batching.plain import harmless, reasons
+from autograd.batching.plain.instructions import Use, uses_of
+from autograd.batching.plain.reasons import Line
+from autograd.batching.plain.snapshot import Snapshot
+from autograd.engine import Op, Value, VariadicOp
+from autograd.support import trust
+
+# Special methods that no formula sets off. Any other may run without being named.
+_DORMANT = re.compile(
+    "__(init|new|post_init|init_subclass|class_getitem|setattr|delattr|repr|str|eq|hash|[gs]etstate|reduce|reduce_ex"
+    "|copy|deepcopy|replace|annotate|annotate_func)__"
+)
+_SETUP = attrgetter("__code__", "__defaults__", "__kwdefaults__")
+
+
+class _NotPlain(Exception):
+    pass
+
+
+class _Part(NamedTuple):
+    """One of an object's classes."""
+
+    cls: type
+    excused: bool
+
+
+class Survey:
+    """`reason` says why the code is not plain, if it is not.
+
+    Code that is on its author's word, or inside an Op, is excused: it need not be plain. If it is all the same,
+    the survey `is_complete`: its two snapshots then hold all that the code can read, and `values` every Value in reach.
+    """
+
+    def __init__(self, code: Iterable[Any], parameters: Sequence[Value], on_authors_word: bool = False) -> None:
+        self.reason, self.is_complete = "", False
+        self.values: set[Value] = set()
+        self.vouchers: list[Any] = []  # the objects that say engine = "batched"
+        self.origins: dict[int, tuple[str, Line | None]] = {}  # by id: the name and line that led to each container
+        self.snapshot, self.excused_snapshot = Snapshot(), Snapshot()
+        self._snapshot = self.snapshot
+        self._seen: dict[Any, Any] = {}  # holding each thing keeps its id from being used again
+        self._names: dict[str, Line | None] = {}  # the attributes that the code reads
+        self._holders: list[tuple[Any, set[str]]] = []  # objects and classes, each with the names tried on it
+        self._found = set(harmless.ATTRIBUTES)
+        self._required: dict[str, Line | None] = {}
+        self._waiting: list[tuple[Any, str, Line | None]] = []
+        self._excused: list[tuple[Any, str, Line | None]] = []
+        (self._excused if on_authors_word else self._waiting).extend((x, "", None) for x in code)
+        try:
+            self._finish()
+        except _NotPlain as objection:
+            self.reason = str(objection)
+            return
+        self._snapshot = self.excused_snapshot
+        try:
+            while self._excused:
+                self._waiting, self._excused = self._excused, []
+                self._finish()
+        except _NotPlain:
+            return
+        self.is_complete = True
+        if fixed := list(self.values.difference(parameters)):
+            self.snapshot.numbers(fixed)
+
+    def holds(self) -> bool:
+        """Whether nothing that the code can read has changed, but for the parameters' numbers."""
+        return self.is_complete and self.snapshot.holds() and self.excused_snapshot.holds()
+
+    def _finish(self) -> None:
+        while self._waiting:
+            while self._waiting:
+                self._visit(*self._waiting.pop())
+            for holder, tried in self._holders:
+                self._look_in(holder, tried)
+        for name, line in self._required.items():
+            if name not in self._found:
+                raise _NotPlain(reasons.reason(line, f"reads .{name}, which batching does not know"))
+
+    def _visit(self, thing: Any, name: str, line: Line | None) -> None:
+        if id(thing) in self._seen or harmless.is_harmless(thing):
+            return
+        self._seen[id(thing)] = thing
+        kind = type(thing)
+        inside: Iterable[Any] = ()
+        if kind is Value:
+            self._add_values([thing], name, line)
+        elif kind in (list, tuple, dict, np.ndarray):
+            inside = self._contents(thing, name, line)
+        elif kind in (FunctionType, Op, VariadicOp) and (names := trust.attributes_read(thing)) is not None:
+            self._names = dict.fromkeys(names, line) | self._names
+        elif isinstance(thing, Op):
+            self._snapshot.object(thing)
+            self._excused += [(f, name, line) for f in (thing.value, *thing.partials, thing.vectorized)]
+        elif kind is FunctionType:
+            self._function(thing, line)
+        elif kind is MethodType:
+            inside = thing.__self__, thing.__func__
+        elif kind in (staticmethod, property):
+            inside = [thing.fget if kind is property else thing.__func__]
+        elif kind is partial:
+            inside = thing.func, thing.args, thing.keywords
+        elif trust.attributes_read(kind) is not None:
+            return
+        elif _is_open(thing):
+            self._object(thing, line)
+        else:
+            what = name or getattr(thing, "__name__", kind.__name__)
+            raise _NotPlain(reasons.reason(line, f"uses {what}, which batching does not know"))
+        self._waiting += [(x, name, line) for x in inside]
+
+    def _add_values(self, nodes: Sequence[Value], name: str, line: Line | None) -> None:
+        if any(map(attrgetter("op"), nodes)):
+            raise _NotPlain(reasons.reason(line, f"uses {name or 'a Value'}, which was computed outside it"))
+        self.values.update(nodes)
+
+    def _contents(self, container: Any, name: str, line: Line | None) -> Sequence[Any]:
+        """Watch a container, and return those of its items that need a visit of their own."""
+        self.origins[id(container)] = name, line
+        if type(container) is np.ndarray:
+            self._snapshot.array(container)
+            items = list(container.flat) if container.dtype == object else []
+        else:
+            items = [*container, *container.values()] if type(container) is dict else container
+            if type(container) is not tuple:
+                self._snapshot.container(container)
+        kinds = {*map(type, items)}
+        if kinds == {Value}:
+            self._add_values(items, name, line)
+        return () if kinds == {Value} or kinds <= {int, float} else items
+
+    def _function(self, f: FunctionType, line: Line | None) -> None:
+        code, defaults, keywords = self._snapshot.probe(partial(_SETUP, f))
+        is_users = line is None or reasons.is_users(code.co_filename, f.__globals__)
+        self._waiting += [(x, f"a default of {f.__name__}", line) for x in (defaults, keywords)]
+        for use in uses_of(code):
+            self._follow(use, f, Line(code.co_filename, use.line) if is_users else line)
+
+    def _follow(self, use: Use, f: FunctionType, line: Line | None) -> None:
+        if use.kind == "objection":
+            raise _NotPlain(reasons.reason(line, use.path[0]))
+        attributes, is_own = list(use.path), use.kind == "self"
+        if use.kind in ("global", "outer"):
+            try:
+                thing = self._snapshot.probe(partial(_variable, f, use.kind, attributes.pop(0)))
+                while attributes and isinstance(thing, ModuleType | type):
+                    thing = self._snapshot.probe(partial(getattr, thing, attributes.pop(0)))
+            except (LookupError, ValueError, AttributeError):
+                raise _NotPlain(reasons.reason(line, f"uses {'.'.join(use.path)}, which is not defined")) from None
+            self._waiting.append((thing, ".".join(use.path[: len(use.path) - len(attributes)]), line))
+            is_own = _is_open(thing)
+        for name in attributes:
+            if name in harmless.TELLING_ATTRIBUTES and (not is_own or name[:2] == "__"):
+                raise _NotPlain(reasons.reason(line, f"reads .{name}, which batching does not know"))
+            self._names[name] = self._required[name] = self._required.get(name, line)
+            is_own = False
+
+    def _object(self, thing: Any, line: Line | None) -> None:
+        self._snapshot.object(thing)
+        self._holders.append((thing, set()))
+        engine = vars(thing).get("engine", getattr(type(thing), "engine", None))
+        if isinstance(engine, str) and engine == "scalar":
+            raise _NotPlain(f'{type(thing).__name__} says engine = "scalar"')
+        vouched = "engine" in vars(thing)
+        if isinstance(engine, str) and engine == "batched":
+            self.vouchers.append(thing)
+        for cls in type(thing).__mro__[:-1]:
+            # An author's word covers their class and its bases, and not what a subclass adds.
+            vouched |= "engine" in vars(cls)
+            part = _Part(cls, vouched and any(thing is x for x in self.vouchers[-1:]))
+            if cls is not SimpleNamespace and self._seen.setdefault(part, part) is part:
+                self._snapshot.container(vars(cls))
+                self._holders.append((part, set()))
+                for name, member in vars(cls).items():
+                    if name[:2] == "__" and not _DORMANT.fullmatch(name) and callable(member):
+                        (self._excused if part.excused else self._waiting).append((member, name, line))
+
+    def _look_in(self, holder: Any, tried: set[str]) -> None:
+        is_class = type(holder) is _Part
+        members = vars(holder.cls if is_class else holder)
+        everything = trust.EVERYTHING in self._names and not is_class
+        for name in members:
+            if (everything or name in self._names) and name not in tried:
+                tried.add(name)
+                self._found.add(name)
+                queue = self._excused if is_class and holder.excused else self._waiting
+                queue.append((members[name], f".{name}", self._names.get(name)))
+
+
+def _is_open(thing: Any) -> bool:
+    """Whether all of its state is in its attributes, and none inside a class written in C."""
+    maker: Any = type(thing).__new__
+    return type(thing) is SimpleNamespace or (maker is object.__new__ and hasattr(thing, "__dict__"))
+
+
+def _variable(f: FunctionType, kind: str, name: str) -> Any:
+    if kind == "outer":
+        assert f.__closure__
+        return f.__closure__[f.__code__.co_freevars.index(name)].cell_contents
+    return f.__globals__[name] if name in f.__globals__ else vars(builtins)[name]

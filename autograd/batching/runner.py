@@ -1,0 +1,110 @@
+"""Choose between the two engines. Only code that is known to be a plain formula is ever traced."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from autograd import bulk
+from autograd.batching import crosscheck, tracing
+from autograd.batching.plain import reasons
+from autograd.batching.plain.survey import Survey
+from autograd.batching.replay import Replay
+from autograd.batching.row_by_row import Notice, Result, RowByRow, given_either, given_numbers, given_values, naming_row
+from autograd.batching.tables import Array, Rows
+from autograd.batching.tape import Tape
+from autograd.engine import Value
+from autograd.support import arguments
+
+
+class _KeepsState(Exception):
+    pass
+
+
+class Runner:
+    """`f` over the rows of some tables, for as long as `is_current()`. It goes row by row until `batch` is called.
+
+    `code` lists the users' functions and objects that `f` calls. With `takes_values`, `f` is never given plain numbers
+    for an answer.
+    """
+
+    def __init__(
+        self, f: Callable[..., Any], code: Sequence[Any], parameters: Sequence[Value], engine: str,
+        takes_values: bool = False, notice: Notice | None = None,
+    ) -> None:  # fmt: skip
+        self.f, self.parameters = f, parameters
+        self.engine = arguments.choice("engine", engine, ["auto", "scalar", "batched"])
+        self.survey = Survey(code, parameters, on_authors_word=engine == "batched")
+        self.notice = notice or Notice()
+        self.replay: Replay | None = None
+        self.scalar = RowByRow(given_values(f) if takes_values else given_either(f), parameters, self.notice)
+        self.reason = ""  # why it cannot be batched
+        if engine == "scalar" or self.survey.reason:
+            self._give_up('engine="scalar" was asked for' if engine == "scalar" else self.survey.reason)
+
+    def is_current(self) -> bool:
+        return self.survey.holds()
+
+    def batch(self, tables: Sequence[Array], fatal: tuple[type[Exception], ...] = ()) -> None:
+        """Trace `f` on the first row, if it may be. `fatal` errors are those that no engine would avoid."""
+        if self.replay or self.reason:
+            return
+        try:
+            replay = self._replay(tables)
+        except Exception as error:  # if tracing was not the cause, the scalar engine will meet it again and raise it
+            if self.engine == "batched" or isinstance(error, fatal) or self._breaks_word(error):
+                raise
+            self._give_up(self.reason or _objection(error))
+        else:
+            self.replay = replay
+
+    def run(
+        self, theta: Array | None, tables: Sequence[Array], rows: Rows | None = None, gradient: bool = False
+    ) -> Result:
+        """With the parameters at `theta`, or else as they are. It may or may not leave them at `theta`."""
+        if self.replay is None:
+            return self.scalar.run(theta, tables, rows, gradient)
+        theta = np.array(bulk.read(self.parameters)) if theta is None else theta
+        return self.replay.run(theta, tables, rows, gradient)
+
+    def _replay(self, tables: Sequence[Array]) -> Replay:
+        survey = self.survey
+        try:
+            with naming_row(0):
+                if survey.is_complete:
+                    tape = Tape(tracing.trace(self.f, tables), self.parameters)
+                    survey.is_complete = survey.excused_snapshot.holds()
+                if not survey.is_complete:
+                    tape = crosscheck.repeatable_tape(self.f, self.parameters, tables)
+        finally:
+            for container in survey.snapshot.undo()[:1]:  # bytecode does not show which list an item goes into
+                name, line = survey.origins[id(container)]
+                survey.is_complete = False
+                self.reason = reasons.reason(line, f"uses {name}, which changes from call to call")
+                raise _KeepsState
+        replay = Replay(tape, self.scalar)
+        if self.engine == "batched" or survey.vouchers or not survey.is_complete:
+            crosscheck.compare_rows(self.f, replay, self.parameters, tables)
+        return replay
+
+    def _breaks_word(self, error: Exception) -> bool:
+        """Whether the trouble lies with an object that says engine = "batched"."""
+        vouchers = self.survey.vouchers
+        callers = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
+        if any(caller is voucher for caller in callers for voucher in vouchers):
+            return True
+        return bool(vouchers) and type(error) is tracing.TraceError
+
+    def _give_up(self, reason: str) -> None:
+        self.reason = reason
+        self.notice.reason = "" if self.engine == "scalar" else reason
+        self.scalar.evaluate = given_numbers(self.f)
+
+
+def _objection(error: Exception) -> str:
+    if isinstance(error, tracing.NumberRead):
+        return reasons.reason(reasons.line_of(error), "branches on a Value, or takes its number")
+    return reasons.reason(reasons.line_of(error), f"cannot be traced ({str(error).partition('. ')[0]})")

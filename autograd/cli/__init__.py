@@ -1,0 +1,5 @@
+"""The chainrule command."""
+
+from autograd.cli.command import main
+
+__all__ = ["main"]

@@ -1,0 +1,90 @@
+"""The chainrule command."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from autograd.cli.parsing import FUNCTIONS, MAX_LENGTH, parse_formula, parse_variables
+from autograd.drawing import graph
+from autograd.output.files import format_of
+from autograd.output.text import number
+from autograd.stepping import explanation
+from autograd.support import arguments
+
+_EXAMPLES = f"""examples:
+  chainrule "tanh(w*x + b)" w=-3 x=2 b=6.5 -o graph.png
+  chainrule "L = (w*x - 1)^2" w=3 x=2 --steps -o steps.html
+
+A formula has up to {MAX_LENGTH} characters: numbers, names, pi, e, + - * / ^, |x| and
+  {" ".join(FUNCTIONS)}"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"chainrule: {' '.join(message.split())}\n")
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        prog="chainrule",
+        description="Print a formula's value and its gradient, and draw its graph.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("formula", help='in quotes, such as "x^2 + 1" or "L = (w*x - 1)^2"')
+    parser.add_argument("variables", nargs="*", default=[], metavar="name=number", help="the value of each variable")
+    parser.add_argument("--steps", action="store_true", help="print the chain rule, one edge at a time")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write the graph (.png .svg .pdf .jpg .dot) or the steps (.html .gif .tex .txt; .pdf with --steps)",
+    )
+    parser.add_argument("--local", action="store_true", help="write each edge's local derivative on it")
+    parser.add_argument("--dark", action="store_true", help="use a dark background")
+    parser.add_argument("--digits", type=int, default=4, help="significant digits (default: 4)")
+    return parser
+
+
+def _shield(word: str) -> str:
+    """argparse would take the formula -x^2 for an option, but not once it starts with a space."""
+    is_option = word in ("-h", "-o") or word.startswith("--") or (word.startswith("-o") and "." in word)
+    return f" {word}" if word.startswith("-") and not is_option else word
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a redirected stream on Windows could not hold ∂
+    parser = _parser()
+    options = parser.parse_intermixed_args([_shield(word) for word in (sys.argv[1:] if argv is None else argv)])
+    try:
+        _run(options)
+    except (ArithmeticError, ValueError, OSError, RuntimeError) as error:
+        parser.error(str(error))
+
+
+def _run(options: argparse.Namespace) -> None:
+    digits = arguments.whole("--digits", options.digits)
+    variables = parse_variables(options.variables)
+    result = parse_formula(options.formula, variables)
+    name = result.label
+    result.backward()
+    steps = explanation.explain(result, digits=digits)
+    if options.output:
+        format = format_of(options.output, dict.fromkeys(graph.FORMATS + explanation.FORMATS))
+        if format in explanation.FORMATS and (options.steps or format not in graph.FORMATS):
+            steps.save(options.output, dark=options.dark)
+        else:
+            graph.draw(result, options.output, local=options.local, dark=options.dark, digits=digits)
+    if options.steps:
+        print(steps)
+    else:
+        print(f"{name} = {number(result.data, digits)}")
+        for variable in variables.values():
+            print(f"∂{name}/∂{variable.label} = {number(variable.grad, digits)}")
+    if options.output:
+        print(f"wrote {options.output}")

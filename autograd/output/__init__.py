@@ -1,0 +1,1 @@
+"""What every view shares: names, numbers, colours, fonts and files."""

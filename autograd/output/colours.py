@@ -1,0 +1,41 @@
+"""The colours shared by every picture. Orange and blue (Okabe and Ito's) stay apart under colour blindness."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+POSITIVE, NEGATIVE = "#e69f00", "#3a9ad9"
+DECADES = 3  # a gradient this many powers of ten below the largest gets the palest tint
+
+
+class Theme(NamedTuple):
+    paper: str
+    ink: str
+    muted: str
+    line: str
+    input: str
+    parameter: str
+    operation: str
+    highlight: str
+    collecting: str
+    finished: str
+    strongest_tint: float  # as much colour as still leaves the ink easy to read
+
+
+LIGHT = Theme(
+    "#ffffff", "#1c2128", "#59636e", "#7d8791", "#e2f3e8", "#efe7f8", "#e9edf1", "#c2185b", "#fff3cf", "#d3d9df", 0.85
+)
+DARK = Theme(
+    "#14181d", "#f0f3f6", "#aab4bf", "#8b96a1", "#1d3a2a", "#372b4b", "#2c343d", "#ff7eb0", "#4a3d16", "#47525e", 0.55
+)
+
+
+def gradient_colour(grad: float, largest: float, theme: Theme) -> str:
+    """Orange if positive, blue if negative, and paler the smaller it is."""
+    if grad == 0:
+        return theme.paper
+    size = max(0.0, 1 + (math.log10(abs(grad)) - math.log10(largest)) / DECADES)
+    share = theme.strongest_tint * (0.18 + 0.82 * size**2)
+    channels = zip(bytes.fromhex(theme.paper[1:]), bytes.fromhex((POSITIVE if grad > 0 else NEGATIVE)[1:]))
+    return "#" + bytes(round(paper + share * (colour - paper)) for paper, colour in channels).hex()

@@ -1,0 +1,1 @@
+"""The engine's chores. Nothing here imports the engine."""

@@ -1,0 +1,125 @@
+"""The calls around training: callbacks, resuming, mini-batches, predicting and refusing."""
+
+import contextlib
+import json
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.datasets import load_digits, make_classification, make_moons
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.utils import check_array
+
+import nn
+from benchmarks.scalar import Job
+
+
+def _moons(hidden: list[int], rows: int) -> tuple[nn.MLP, Any, Any]:
+    return nn.MLP(2, [*hidden, 1], "tanh", "sigmoid", seed=0), *make_moons(rows, noise=0.2, random_state=0)
+
+
+def callback(side: str, hidden: list[int], rows: int) -> Job:
+    """500 epochs with a callback that does nothing, and without one."""
+    idle = None if side == "no callback" else lambda epoch, history: None
+
+    def job() -> float:
+        return nn.fit(*_moons(hidden, rows), "cross_entropy", epochs=500, callback=idle, progress=False).loss[-1]
+
+    return job
+
+
+def resume(side: str, hidden: list[int], rows: int) -> Job:
+    """2,000 epochs as that many runs, and as one."""
+
+    def job() -> float:
+        trainer = nn.Trainer(*_moons(hidden, rows), "cross_entropy")
+        for epochs in [2000] if side == "one run" else [1] * 2000:
+            trainer.run(epochs)
+        return trainer.history.loss[-1]
+
+    return job
+
+
+def one_row(side: str, sizes: list[int]) -> Job:
+    model, row = nn.MLP(sizes[0], sizes[1:], "tanh", seed=0), np.linspace(-1, 1, sizes[0]).tolist()
+    return (lambda: model(row).data) if side == "model(x)" else lambda: model.predict([row])[0]
+
+
+def predict(side: str, sizes: list[int], rows: int, features: bool = False) -> Job:
+    """The same model again. With `features`, scikit-learn's network ends at the last hidden layer."""
+    model, X = nn.MLP(sizes[0], sizes[1:], seed=0), np.random.default_rng(0).normal(size=(rows, sizes[0]))
+    if side != "scikit-learn":
+        return lambda: float((model.features if features else model.predict)(X).flat[0])
+    depth, peer = len(model.layers) - features, MLPRegressor()
+    peer.coefs_, peer.intercepts_ = [W.T.copy() for W in model.weights[:depth]], list(model.biases[:depth])
+    peer.n_layers_, peer.out_activation_ = depth + 1, "relu" if features else "identity"
+    return lambda: float(peer.predict(X).flat[0])
+
+
+def batches(side: str, data: str, hidden: list[int], size: int, epochs: int) -> Job:
+    """Adam on mini-batches, from a new model. The starts differ, so the sides agree only on having learned."""
+    if data == "digits":
+        X, y = load_digits(return_X_y=True)
+        X = X / 16
+    elif data == "moons":
+        X, y = make_moons(200, noise=0.1, random_state=0)
+    else:
+        rows, columns, classes = map(int, data.split("x"))
+        X, y = make_classification(rows, columns, n_informative=30, n_classes=classes, random_state=0)
+    classes, rate = len(set(y)), 0.01 if data == "moons" else 0.001
+
+    def theirs() -> float:
+        peer = MLPClassifier(
+            hidden, alpha=0, batch_size=size, learning_rate_init=rate, max_iter=epochs, n_iter_no_change=epochs,
+            random_state=0,
+        )  # fmt: skip
+        with warnings.catch_warnings(action="ignore"):  # that it stopped at max_iter
+            curve = peer.fit(X, y).loss_curve_
+        return float(len(curve) == epochs and curve[-1] < curve[0] / 3)
+
+    def ours() -> float:
+        nout, output, loss = (1, "sigmoid", "") if classes == 2 else (classes, "linear", "softmax_")
+        model = nn.MLP(X.shape[1], [*hidden, nout], output=output, seed=0)
+        options: dict[str, Any] = {"epochs": epochs, "batch_size": size, "lr": rate, "seed": 0, "progress": False}
+        curve = nn.fit(model, X, y, f"{loss}cross_entropy", **options).loss
+        return float(curve[-1] < curve[0] / 3)
+
+    return theirs if side == "scikit-learn" else ours
+
+
+def _refused(attempt: Any) -> Job:
+    def job() -> float:
+        with contextlib.suppress(ValueError):
+            attempt()
+            return 0.0
+        return 1.0
+
+    return job
+
+
+def bad_cell(side: str, rows: int, columns: int) -> Job:
+    """Refuse a table whose last cell is NaN."""
+    X, model = np.ones((rows, columns)), nn.Neuron(columns)
+    X[-1, -1] = np.nan
+    return _refused(lambda: check_array(X) if side == "scikit-learn" else model.predict(X))
+
+
+def bad_file(side: str, nin: int, nout: int) -> Job:
+    """Refuse a model file of nearly 50 MB whose last bias is missing. The peer only parses it."""
+    folder, weights = tempfile.TemporaryDirectory(), np.random.default_rng(0).normal(size=(nout, nin)).tolist()
+    layer = {"activation": "relu", "fused": True, "weights": weights, "biases": [0.0] * (nout - 1)}
+    document = {"format": "chainrule-model", "version": 1, "kind": "Layer", "inputs": nin, "layers": [layer]}
+    Path(folder.name, "m.json").write_text(json.dumps(document))
+    if side == "json.loads":
+        return lambda: float(bool(json.loads(Path(folder.name, "m.json").read_bytes())))
+    return _refused(lambda: nn.load(Path(folder.name, "m.json")))
+
+
+def too_large(side: str, nin: int, nout: int) -> Job:
+    """Refuse to save a model that is past 50 MB. The peer only reads its weights."""
+    layer, folder = nn.Layer(nin, nout, seed=0), tempfile.TemporaryDirectory()
+    if side == "reading .weights":
+        return lambda: float(layer.weights.any())
+    return _refused(lambda: nn.save(layer, Path(folder.name, "m.json")))

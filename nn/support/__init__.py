@@ -1,0 +1,1 @@
+"""The chores behind the lesson: bookkeeping, shapes, names and views."""

@@ -1,0 +1,31 @@
+"""Fit users' data to a model's shape."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from autograd.batching.tables import Array
+
+
+def inputs_for(model: Any, X: Any, name: str = "X") -> Array:
+    """X as a table with one column an input. A flat X is one column."""
+    from autograd.batching.tables import as_array
+
+    table = as_array(name, X)
+    width = getattr(model, "row_length", None)
+    if table.ndim == 1 and width not in (None, 1):
+        raise ValueError(f"{name} is flat, and the model takes {width} inputs a row. For a single row, pass [row]")
+    table = table.reshape(len(table), -1)
+    if width not in (None, table.shape[1]):
+        raise ValueError(f"{name} has {table.shape[1]} column(s), and the model takes {width} input(s)")
+    return table
+
+
+def examples_for(model: Any, X: Any, y: Any, prefix: str = "") -> tuple[Array, Array]:
+    """X and y as tables of the same length. They are copies, so nothing can change them during a run."""
+    from autograd.batching.tables import as_array, same_length
+
+    names = f"{prefix}X", f"{prefix}y"
+    X, y = same_length({names[0]: inputs_for(model, X, names[0]), names[1]: as_array(names[1], y)}).values()
+    return X.copy(), y.reshape(len(y), -1).copy()

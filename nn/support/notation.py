@@ -1,0 +1,63 @@
+"""The names of a network's nodes. W⁽²⁾₁₃ is the weight in layer 2 to its neuron 1 from input 3, counting from 1."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from autograd.engine import Value
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def name(letter: str, layer: int | None = None, *indices: int | None) -> str:
+    """
+    >>> name("W", 2, 1, 3), name("W", 2, 1, 13), name("x", None, 2)
+    ('W⁽²⁾₁₃', 'W⁽²⁾₁,₁₃', 'x₂')
+    """
+    given = [i for i in indices if i]
+    comma = "," if any(i > 9 for i in given) else ""
+    return letter + (f"⁽{layer}⁾".translate(_RAISED) if layer else "") + comma.join(map(str, given)).translate(_LOWERED)
+
+
+@lru_cache(maxsize=64)
+def numbered(letter: str, count: int) -> list[str]:
+    return [name(letter, None, i) for i in range(1, count + 1)]
+
+
+def parameter_names(nin: int, layer: int | None, j: int | None) -> list[str]:
+    """Those of a neuron's weights, and then of its bias."""
+    stem, indices = name("W" if j else "w", layer, j), numbered("", nin)
+    short = nin if j is None else 9 if j <= 9 else 0  # how many need no comma
+    return [stem + i for i in indices[:short]] + [f"{stem},{i}" for i in indices[short:]] + [name("b", layer, j)]
+
+
+def label_neuron(neuron: Any, layer: int | None = None, j: int | None = None) -> None:
+    """Name its weights, and the nodes that it will make, after its place in a network."""
+    neuron.z_name, neuron.a_name = name("z", layer, j), name("a", layer, j)
+    for parameter, label in zip([*neuron.w, neuron.b], parameter_names(len(neuron.w), layer, j)):
+        if parameter is not None:
+            parameter.label = label
+
+
+def label_layer(layer: Any, k: int | None = None) -> None:
+    for j, neuron in enumerate(layer.neurons, 1):
+        label_neuron(neuron, k, j)
+
+
+def label_layers(layers: Sequence[Any]) -> None:
+    for k, layer in enumerate(layers, 1):
+        label_layer(layer, k)
+
+
+def label_sum(neuron: Any, z: Value, x: Sequence[Value]) -> Value:
+    z.label, z.unit_inputs = neuron.z_name, x
+    return z
+
+
+def label_output(neuron: Any, a: Value, z: Value) -> Value:
+    if a.op and not a.label:  # with a linear activation, a is z
+        a.label, a.unit_inputs = neuron.a_name, z.unit_inputs
+    return a

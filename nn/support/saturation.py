@@ -1,0 +1,42 @@
+"""Cross-entropy of p = sigmoid(z), where floats cannot hold the textbook formula.
+
+At z = 40, p rounds to 1 and log(1 - p) is lost. Written in terms of z, the same loss is exact at any size.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from autograd.engine import Op
+from autograd.functions import sigmoid, softplus, step
+from autograd.support import trust
+
+MILD = 5  # up to this size of z, the textbook formula is good to 14 digits
+TINY = 1e-300  # a probability below this counts as 0, since 1/p would be on the edge of overflow
+
+
+def from_z(z: Any, y: Any) -> Any:
+    return softplus((1 - 2 * y) * z)
+
+
+def _by_p(p: Any, z: Any, y: Any, out: Any) -> Any:
+    """The textbook -1/p or 1/(1 - p), and 0 where that would divide by zero."""
+    right = y * p + (1 - y) * (1 - p)  # the probability of the right answer
+    usable = step(right - TINY)
+    return usable * (1 - 2 * y) / (right + (1 - usable))
+
+
+def _by_z(p: Any, z: Any, y: Any, out: Any) -> Any:
+    """What the route through p loses to rounding: under 1e-15, until p has rounded to the wrong end."""
+    return (1 - 2 * y) * sigmoid((1 - 2 * y) * z) - _by_p(p, z, y, out) * (p * (1 - p))
+
+
+exact = Op(
+    "cross_entropy",
+    lambda p, z, y: from_z(z, y),
+    _by_p,
+    _by_z,
+    lambda p, z, y, out: -z,
+    vectorized=lambda p, z, y: from_z(z, y),
+)
+trust.as_plain(exact)

@@ -1,0 +1,103 @@
+"""A loss as applied to a model: over all of its outputs, with the labels it takes and its idea of correct."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from autograd.batching.tracing import outputs_of
+from autograd.engine import Value, as_value
+from autograd.functions import sigmoid, total
+from autograd.support import arguments
+from nn import losses
+from nn.support import saturation, targets
+
+
+class Mismatch(ValueError):
+    """The model, the loss and the data do not go together."""
+
+
+class Criterion:
+    """`straight_to_z` is for callers who want only the parameters' gradient, which can skip cross-entropy's sigmoid."""
+
+    def __init__(self, loss: losses.Loss, straight_to_z: bool = False) -> None:
+        self.loss = loss if callable(loss) else losses.LOSSES[arguments.choice("loss", loss, losses.LOSSES)]
+        self.name = next((name for name, f in losses.LOSSES.items() if f is self.loss), "")  # empty for a user's
+        self.picks_one = self.name == "softmax_cross_entropy"
+        # A classifier with one output a question answers yes above this.
+        self.threshold = {"hinge": 0.0, "perceptron": 0.0, "cross_entropy": 0.5}.get(self.name)
+        self.classifies = self.picks_one or self.threshold is not None
+        self._each = _from_z if straight_to_z and self.name == "cross_entropy" else self.loss
+        self._takes_arrays = not self.name  # until a user's loss shows otherwise
+
+    def __call__(self, outputs: Sequence[Value], wanted: Sequence[Any]) -> Value:
+        self._check(outputs, len(wanted))
+        if self.picks_one or len(outputs) != len(wanted):
+            return as_value(self.loss(_packed(outputs), _packed(wanted)))
+        if len(outputs) > 1 and self._takes_arrays:
+            try:
+                return _sum(self.loss(_packed(outputs), _packed(wanted)))
+            except (TypeError, AttributeError):
+                pass
+        loss = _sum([self._each(output, target) for output, target in zip(outputs, wanted)])
+        self._takes_arrays = False
+        return loss
+
+    def _check(self, outputs: Sequence[Value], columns: int) -> None:
+        if self.picks_one and len(outputs) < 2:
+            raise Mismatch("softmax_cross_entropy needs one output a class, and the model has 1. Use cross_entropy")
+        if self.picks_one and columns != 1:
+            raise Mismatch(f"softmax_cross_entropy takes one class number a row, and y has {columns} columns")
+        if self.name == "cross_entropy" and any(output.op is not sigmoid for output in outputs):
+            raise Mismatch("cross_entropy needs a probability: build the model with a sigmoid as its output activation")
+        if self.threshold == 0 and any(output.op is sigmoid for output in outputs):
+            raise Mismatch(f"{self.name} needs a score that can be negative: use a linear output, not a sigmoid")
+        if self.name and not self.picks_one and len(outputs) != columns:
+            hint = ". For class numbers, use softmax_cross_entropy" if columns == 1 else ""
+            raise Mismatch(f"the model has {len(outputs)} output(s), and y has {columns} column(s){hint}")
+
+    def check_labels(self, name: str, Y: Any, outputs: Sequence[Value]) -> None:
+        """Try the loss on each different label, so that a bad one is found before training starts."""
+        self._check(outputs, Y.shape[1])
+        if self.classifies:
+            for place in sorted(np.unique(Y, return_index=True)[1]):
+                try:
+                    self.loss([0.0] * len(outputs) if self.picks_one else 0.5, Y.flat[place])
+                except ValueError as error:
+                    raise Mismatch(f"{name}, row {place // Y.shape[1]}: {error}") from None
+
+    def accuracy(self, outputs: Any, Y: Any) -> float:
+        """The share of right answers, counting each question in a row of several. `outputs` is outputs x rows."""
+        if self.picks_one:
+            return float(np.count_nonzero(outputs.argmax(axis=0) == Y[:, 0]) / len(Y))
+        return float(np.count_nonzero((outputs > self.threshold) == (Y.T > 0)) / Y.size)
+
+
+class _Several(np.ndarray):
+    """An array that answers an `if` meant for one number with the TypeError that other such code gives."""
+
+    def __bool__(self) -> bool:
+        if self.size != 1:
+            raise TypeError("the loss has an if or a max that is meant for one number, and there are several")
+        return bool(self.item())
+
+    def __array_wrap__(self, array: Any, *_: Any) -> Any:
+        return array.view(_Several) if array.ndim else array.item()
+
+
+def _packed(items: Sequence[Any]) -> Any:
+    """Several as an array, so that NumPy's arithmetic and a loop both work. One as itself, and able to index."""
+    if len(items) > 1:
+        return np.array(items).view(_Several)
+    return int(items[0]) if isinstance(items[0], float) and items[0].is_integer() else items[0]
+
+
+def _sum(result: Any) -> Value:
+    parts = outputs_of(result)
+    return parts[0] if len(parts) == 1 else as_value(total(parts))
+
+
+def _from_z(p: Value, label: Any) -> Any:
+    return saturation.from_z(p.inputs[0], targets.binary(label))

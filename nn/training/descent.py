@@ -1,0 +1,119 @@
+"""Epochs and steps of gradient descent on an objective."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from autograd.batching.tables import Array
+from nn.optim import Optimizer
+from nn.training.advice import Adviser
+from nn.training.audit import Audit
+from nn.training.criterion import Mismatch
+from nn.training.history import History
+from nn.training.objective import Objective
+from nn.training.weights import Weights
+
+Mark = tuple[Array, Any, int]  # the weights, and the optimizer's state and count of steps
+
+
+class Descent:
+    """Call `resume` before any epochs, and again whenever users' code has had a chance to change things."""
+
+    def __init__(
+        self, objective: Objective, optimizer: Optimizer, engine: str, batch_size: int | None, chance: Any
+    ) -> None:
+        self.objective, self.optimizer, self.engine = objective, optimizer, engine
+        self.history, self.audit, self.adviser = History(), Audit(objective.model), Adviser(objective)
+        self.count = len(objective.data[0])
+        self.size = min(batch_size or self.count, self.count)
+        self.shuffler = np.random.default_rng(chance.getrandbits(64)) if self.size < self.count else None
+        self.shown = list(objective.model.parameters())
+        self._choose_engine()
+        self.last_good: Mark | None = None
+        self.history.keep(0, self.weights.snapshot())
+
+    def _choose_engine(self) -> None:
+        self.weights = Weights(self.optimizer.parameters, self.shown)
+        runner = self.objective.vary(self.weights.trained, self.engine, self.audit).runner
+        self.history.engine, self.history.reason = "batched" if runner.replay else "scalar", runner.reason
+
+    def resume(self) -> None:
+        runner = self.objective.runner
+        # Code that is not plain stays row by row, where every change is seen anyway.
+        is_stale = (runner.replay or runner.survey.is_complete) and not runner.is_current()
+        if self.optimizer.parameters != self.weights.trained:
+            is_stale, self.last_good = True, None
+        if is_stale:
+            self._choose_engine()
+        # The scalar engine, and an optimizer with its own step(), work on the Values.
+        if self.objective.runner.replay and type(self.optimizer).step is Optimizer.step:
+            self.weights.hold()
+
+    def pause(self) -> None:
+        self.history.keep(len(self.history.loss), self.weights.snapshot())
+        self.weights.publish()
+
+    def epoch(self) -> None:
+        objective, history = self.objective, self.history
+        order = None if self.shuffler is None else self.shuffler.permutation(self.count)
+        batches = [None] if order is None else [order[k : k + self.size] for k in range(0, self.count, self.size)]
+        if not history.loss:
+            self.start: Mark = self.weights.get(), self.optimizer.state, self.optimizer.steps
+        loss, outputs = 0.0, []
+        try:
+            for rows in batches:
+                result = objective(self.weights.theta, rows, gradient=True)
+                self._step(result.gradient)
+                loss += result.mean * (result.outputs.shape[1] / self.count)
+                outputs.append(result.outputs)
+            self.audit.check_epoch()
+        except Mismatch:
+            if len(history.loss) < 2:  # by when every row has been seen, and seen again
+                self._go_to(self.start)
+            raise
+        history.loss.append(loss)
+        if objective.criterion.classifies:
+            scores, Y = outputs[0] if order is None else np.hstack(outputs), objective.data[1]
+            history.accuracy.append(objective.criterion.accuracy(scores[1:], Y if order is None else Y[order]))
+        if history.is_due(len(history.loss)):
+            history.keep(len(history.loss), self.weights.snapshot())
+        if objective.held_out:
+            result = objective.runner.run(self.weights.theta, objective.held_out)
+            history.validation_loss.append(result.mean)
+            if objective.criterion.classifies:
+                history.validation_accuracy.append(
+                    objective.criterion.accuracy(result.outputs[1:], objective.held_out[1])
+                )
+
+    def _step(self, gradient: Array) -> None:
+        optimizer, theta = self.optimizer, self.weights.get()
+        self.last_good = theta, optimizer.state, optimizer.steps
+        if type(optimizer).step is Optimizer.step:
+            self._go_to((*optimizer.propose(theta, gradient), optimizer.steps + 1))
+        else:
+            for parameter, slope in zip(optimizer.parameters, gradient.tolist()):
+                parameter.grad = slope
+            optimizer.step()
+        if self.audit.latest:
+            self.audit.step_taken()
+
+    def _go_to(self, mark: Mark) -> None:
+        self.weights.set(mark[0])
+        self.optimizer.state, self.optimizer.steps = mark[1:]
+
+    def step_back(self) -> bool:
+        """Return to the last weights whose loss was finite, if there are any."""
+        if self.last_good:
+            self._go_to(self.last_good)
+        return self.last_good is not None
+
+    def final_loss(self) -> float | None:
+        """No later epoch will find out whether the last step overflows. But code with effects gets no extra run."""
+        runner = self.objective.runner
+        return self.objective(self.weights.theta).mean if runner.replay or runner.is_current() else None
+
+    def advice(self, last_loss: float | None) -> str | None:
+        last_loss = self.history.loss[-1] if last_loss is None else last_loss
+        return self.adviser.advice(self.history, last_loss, self.optimizer)

@@ -1,0 +1,71 @@
+"""The quantity that training minimises: mean loss + l1·Σ|w| + l2·Σw²."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from autograd.batching.row_by_row import Notice, Result
+from autograd.batching.runner import Runner
+from autograd.batching.tables import Array, Rows
+from autograd.batching.tracing import outputs_of
+from autograd.engine import Value
+from autograd.support import arguments
+from nn import losses
+from nn.support.data import examples_for
+from nn.support.module import Module
+from nn.training.audit import Audit
+from nn.training.criterion import Criterion, Mismatch
+
+Examples = tuple[Array, Array]
+
+
+class Objective:
+    """A model's risk on some data. The data is checked here, and `vary` then hands it to an engine."""
+
+    def __init__(
+        self, model: Module, X: Any, y: Any, loss: losses.Loss, l1: float = 0, l2: float = 0, validation: Any = None
+    ) -> None:
+        self.model, self.criterion = model, Criterion(loss, straight_to_z=True)
+        self.penalties = [(arguments.number(size), f) for size, f in [(l1, losses.l1), (l2, losses.l2)] if size != 0]
+        if l1 < 0 or l2 < 0:
+            raise ValueError(f"a penalty cannot be negative, got l1={l1} and l2={l2}")
+        self.data = examples_for(model, X, y)
+        self.held_out = None if validation is None else self._held_out(validation)
+        self._labels_checked = False
+        self._notice = Notice()
+
+    def vary(self, parameters: list[Value], engine: str = "auto", audit: Audit | None = None) -> Objective:
+        """Make the risk a function of these parameters' numbers. Call it again once the runner is not current."""
+        self.weights, self.audit = losses.weights_of(self.model) if self.penalties else [], audit
+        self.runner = Runner(self._row, [self.model, self.criterion.loss], parameters, engine, notice=self._notice)
+        if audit:
+            audit.begin(parameters, self.runner.survey)
+        self.runner.batch(self.data, fatal=(Mismatch,))
+        return self
+
+    def __call__(self, theta: Array | None = None, rows: Rows | None = None, gradient: bool = False) -> Result:
+        return self.runner.run(theta, self.data, rows, gradient)
+
+    def _row(self, x: Any, targets: Any) -> list[Value]:
+        """One row's loss with the penalties, and then the outputs if they are needed for accuracy."""
+        outputs = outputs_of(self.model(x))
+        if not self._labels_checked:  # how many classes there are shows only once the model has run
+            self.criterion.check_labels("y", self.data[1], outputs)
+            if self.held_out:
+                self.criterion.check_labels("validation y", self.held_out[1], outputs)
+            self._labels_checked = True
+        loss = self.criterion(outputs, targets.tolist())
+        if self.audit:
+            self.audit.check(outputs, loss, wants_scores=self.criterion.picks_one)
+        for size, penalty in self.penalties:
+            loss = loss + size * penalty(self.weights)
+        return [loss, *outputs] if self.criterion.classifies else [loss]
+
+    def _held_out(self, validation: Any) -> Examples:
+        if not (isinstance(validation, tuple | list) and len(validation) == 2):
+            raise ValueError("validation must be a pair (X, y)")
+        tables = examples_for(self.model, validation[0], validation[1], prefix="validation ")
+        for name, ours, theirs in zip("Xy", self.data, tables):
+            if ours.shape[1] != theirs.shape[1]:
+                raise ValueError(f"validation {name} has {theirs.shape[1]} column(s), and {name} has {ours.shape[1]}")
+        return tables

@@ -1,0 +1,155 @@
+"""The training loop."""
+
+from __future__ import annotations
+
+import random
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from autograd.output.progress import progress_bar
+from autograd.support import arguments
+from nn.losses import Loss
+from nn.optim import Adam, Optimizer, Rate
+from nn.support.module import Module
+from nn.support.starting import generator
+from nn.training.history import History
+
+Callback = Callable[[int, History], object]
+
+
+class Diverged(OverflowError):
+    """Training ran out of the range of floats. `history` holds the epochs before that."""
+
+    history: History
+
+
+class TrainingWarning(UserWarning):
+    """A run finished, but its result is probably of no use."""
+
+
+def fit(
+    model: Module,
+    X: Any,
+    y: Any,
+    loss: Loss = "square",
+    optimizer: Optimizer | None = None,
+    epochs: int = 100,
+    batch_size: int | None = None,
+    l1: float = 0,
+    l2: float = 0,
+    seed: int | None = None,
+    engine: str = "auto",
+    progress: bool = True,
+    *,
+    lr: Rate | None = None,
+    validation: tuple[Any, Any] | None = None,
+    callback: Callback | None = None,
+) -> History:
+    """Minimise mean loss + l1·Σ|w| + l2·Σw², where the sums are over weights and not biases.
+
+    With no optimizer it uses Adam, at the rate `lr` if there is one.
+    With a `batch_size`, the rows are shuffled each epoch, reproducibly by `seed`. `validation` is a pair (X, y).
+    `callback(epoch, history)` runs after each epoch, counted from 1, and stops the run by returning True.
+
+    >>> from nn import SGD, Neuron
+    >>> line = Neuron(1, "linear")
+    >>> history = fit(line, [0, 1, 2], [1, 3, 5], optimizer=SGD(line.parameters(), lr=0.2), epochs=200)
+    >>> line.predict([10]).round(3).tolist()
+    [21.0]
+    """
+    trainer = Trainer(model, X, y, loss, optimizer, batch_size, l1, l2, seed, engine, lr=lr, validation=validation)
+    return _train(trainer, epochs, progress, callback, is_last=True)
+
+
+class Trainer:
+    """Training that can be stopped and taken up again. Its arguments are those of `fit`.
+
+    Between runs the model is up to date, and may be edited, as may `optimizer.lr`.
+
+    >>> from nn import Neuron
+    >>> trainer = Trainer(Neuron(1, "linear"), [0, 1, 2], [1, 3, 5])
+    >>> len(trainer.run(2).loss), len(trainer.run(3).loss)
+    (2, 5)
+    """
+
+    def __init__(
+        self, model: Module, X: Any, y: Any, loss: Loss = "square", optimizer: Optimizer | None = None,
+        batch_size: int | None = None, l1: float = 0, l2: float = 0, seed: int | None = None, engine: str = "auto",
+        *, lr: Rate | None = None, validation: tuple[Any, Any] | None = None,
+    ) -> None:  # fmt: skip
+        from nn.training.descent import Descent
+        from nn.training.objective import Objective
+
+        self.model, self.optimizer = model, _optimizer_for(model, optimizer, lr)
+        objective = Objective(model, X, y, loss, l1, l2, validation)
+        size = None if batch_size is None else arguments.whole("batch_size", batch_size)
+        self.descent = Descent(objective, self.optimizer, engine, size, generator(seed) or random)
+        self.history = self.descent.history
+
+    def run(self, epochs: int = 1) -> History:
+        """Go on from where the last run stopped. Returns the History of all the runs so far."""
+        return _train(self, epochs)
+
+
+def _train(
+    trainer: Trainer, epochs: int, progress: bool = False, callback: Callback | None = None, is_last: bool = False
+) -> History:
+    descent, history = trainer.descent, trainer.history
+    bar: Any = range(arguments.whole("epochs", epochs, least=0))
+    bar = progress_bar(bar, "training", progress) if progress else bar
+    last_loss = None
+    try:
+        descent.resume()
+        for k in bar:
+            _guarded(trainer, descent.epoch)
+            if progress and k % 10 == 0:
+                bar.set_postfix_str(f"loss {history.loss[-1]:.4g}", refresh=False)
+            if callback:
+                descent.weights.publish()
+                answer = callback(len(history.loss), history)
+                descent.resume()
+                if answer is True or (getattr(answer, "dtype", None) == "bool" and bool(answer)):
+                    break
+        if is_last:
+            last_loss = _guarded(trainer, descent.final_loss)
+    except KeyboardInterrupt as interrupt:
+        interrupt.history = history  # type: ignore[attr-defined]
+        interrupt.add_note("The model keeps its weights. The epochs so far are in sys.last_value.history")
+        raise
+    finally:
+        descent.pause()
+        if progress:
+            bar.close()
+    if history.loss and (advice := descent.advice(last_loss)):
+        warnings.warn(advice, TrainingWarning, stacklevel=3)
+    return history
+
+
+def _guarded(trainer: Trainer, work: Callable[[], Any]) -> Any:
+    try:
+        return work()
+    except OverflowError as error:
+        if not trainer.descent.step_back():  # it came from the starting weights
+            raise
+        epoch = len(trainer.history.loss) + (work == trainer.descent.epoch)
+        diverged = Diverged(
+            f"training diverged in epoch {epoch}. Lower the learning rate (it is {trainer.optimizer.rate():g}), or "
+            "scale the inputs. The model keeps the last weights whose loss was finite"
+        )
+        diverged.history = trainer.history
+        raise diverged from error
+
+
+def _optimizer_for(model: Module, optimizer: Optimizer | None, lr: Rate | None) -> Optimizer:
+    if optimizer is None:
+        return Adam(model.parameters()) if lr is None else Adam(model.parameters(), lr)
+    if lr is not None:
+        raise ValueError(
+            "lr is for the default optimizer. Give yours its own, as in nn.SGD(model.parameters(), lr=0.1)"
+        )
+    if not isinstance(optimizer, Optimizer):
+        raise TypeError(f"optimizer must be one such as nn.SGD(model.parameters(), lr=0.1), got {optimizer!r}")
+    if set(optimizer.parameters).isdisjoint(model.parameters()):
+        raise ValueError("the optimizer holds none of this model's parameters. Was it made for an earlier model?")
+    return optimizer

@@ -1,0 +1,53 @@
+"""Where the parameters' numbers are while training runs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from autograd import bulk
+from autograd.batching.tables import Array
+from autograd.engine import Value
+
+
+class Weights:
+    """While the arrays do all the work, the numbers are held in `theta`. When that is None, they are in the Values."""
+
+    def __init__(self, trained: Sequence[Value], shown: Sequence[Value]) -> None:
+        self.trained, self.shown = list(trained), list(shown)
+        self.theta: Array | None = None
+        self._published: tuple[list[float], Array] = [], np.empty(0)
+        self._places: tuple[list[int], list[int]] | None = None  # of the trained among the shown, and the reverse
+        if self.shown != self.trained:
+            place = {p: k for k, p in enumerate(trained)}
+            self._places = [k for k, p in enumerate(shown) if p in place], [place[p] for p in shown if p in place]
+
+    def hold(self) -> None:
+        numbers = bulk.read(self.trained)
+        self.theta = self._published[1] if numbers == self._published[0] else np.array(numbers)
+
+    def publish(self) -> None:
+        """Hand the numbers back to the Values."""
+        if self.theta is not None:
+            numbers = self.theta.tolist()
+            (bulk.write if math.isfinite(sum(numbers)) else bulk.assign)(self.trained, numbers)
+            self._published, self.theta = (numbers, self.theta), None
+
+    def get(self) -> Array:
+        return np.array(bulk.read(self.trained)) if self.theta is None else self.theta
+
+    def set(self, theta: Array) -> None:
+        if self.theta is None:
+            bulk.assign(self.trained, theta.tolist())
+        else:
+            self.theta = theta
+
+    def snapshot(self) -> Array:
+        """The model's parameter vector, frozen weights included."""
+        if self._places is None:
+            return self.get().copy()
+        vector = np.array(bulk.read(self.shown))
+        vector[self._places[0]] = self.get()[self._places[1]]
+        return vector
