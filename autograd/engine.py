@@ -6,9 +6,11 @@ checking and housekeeping, and none of it is needed to follow the idea.
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import compress
 from math import isfinite
 from typing import Any
 
@@ -36,7 +38,7 @@ class Value(ValueManners):  # the base class lets it be compared and printed, as
     __slots__ = ("_grad", "_number", "inputs", "label", "op", "recorded", "role")  # listing them saves memory
 
     def __init__(self, data: float, label: str | None = None, role: str = "input") -> None:
-        self._number = arguments.number(data)
+        self._number = data if type(data) is float and isfinite(data) else arguments.number(data)
         self._grad: float | None = None  # until a backward pass arrives
         self.label = "" if label is None else micrograd.label_only(label)  # its name in pictures
         self.role = role if role in LEAF_ROLES else arguments.choice("role", role, LEAF_ROLES)
@@ -125,6 +127,9 @@ def as_value(x: Value | float) -> Value:
 # ---- 2. The operations
 
 
+blank = object.__new__
+
+
 class Op(OpManners):
     """An operation: its name, a function for its value, and one for its partial derivative by each input.
 
@@ -156,23 +161,36 @@ class Op(OpManners):
             out = None
         if type(out) is not float or not isfinite(out):
             out = errors.finite_value(self, numbers)  # once more, carefully, to say what went wrong
-        node = object.__new__(Value)  # a blank Value, since __init__ makes leaves
-        node._number, node._grad = out, None
-        node.label, node.role = "", "operation"
-        node.op, node.inputs, node.recorded = self, inputs, numbers + (out,)
+        node = blank(Value)  # and not Value(out), since __init__ makes leaves
+        node._number = out
+        node._grad = None
+        node.label = ""
+        node.role = "operation"
+        node.op = self
+        node.inputs = inputs
+        node.recorded = numbers + (out,)
         return node
 
-    # Three ways to reach `record`. The first two are shortcuts for Value's operators.
+    # Three ways to reach `record`, by the number of inputs. One general way would take twice as long.
 
     def of_one(self, x: Value) -> Value:
         return self.record((x,), (x._number,))
 
     def of_two(self, a: Value, b: Any) -> Value:
         if not isinstance(b, Value):
-            if plain_numbers.is_array(b):
+            if not isinstance(b, (float, int)) and plain_numbers.is_array(b):
                 return NotImplemented  # type: ignore[no-any-return]  # the array then does it, element by element
             b = Value(b, None, "constant")
         return self.record((a, b), (a._number, b._number))
+
+    def of_many(self, inputs: tuple[Any, ...]) -> Any:
+        try:
+            numbers = tuple([x._number for x in inputs])
+        except AttributeError:  # they are not all Values
+            if any(map(plain_numbers.is_array, inputs)):
+                return plain_numbers.elementwise(self, inputs)
+            return self.of_many(tuple(map(as_value, inputs)))
+        return self.record(inputs, numbers)
 
     def __call__(self, *inputs: Any) -> Any:
         """A new node if any input is a Value, and just the number otherwise."""
@@ -180,16 +198,8 @@ class Op(OpManners):
             raise TypeError(f"{self.name} takes {len(self.partials)} input(s), got {len(inputs)}")
         for x in inputs:
             if isinstance(x, Value):
-                break
-        else:
-            return plain_numbers.compute(self, inputs)
-        try:
-            numbers = tuple([x._number for x in inputs])
-        except AttributeError:  # they are not all Values
-            if any(map(plain_numbers.is_array, inputs)):
-                return plain_numbers.elementwise(self, inputs)
-            return self(*map(as_value, inputs))
-        return self.record(inputs, numbers)
+                return self.of_many(inputs)
+        return plain_numbers.compute(self, inputs)
 
 
 class VariadicOp(Op):
@@ -229,7 +239,7 @@ softplus = Op(
 step = Op("step", lambda x: 1.0 if x > 0 else 0.0, lambda x, out: 0.0, vectorized=lambda x: x > 0)
 sign = Op("sign", lambda x: 1.0 if x > 0 else -1.0 if x < 0 else 0.0, lambda x, out: 0.0, vectorized=np.sign)
 absolute = Op("abs", abs, lambda x, out: sign(x), vectorized=np.absolute)
-relu = Op("relu", lambda x: x if x > 0 else 0.0, lambda x, out: step(x), vectorized=lambda x: np.maximum(x, 0.0))
+relu = Op("relu", lambda x: x if x > 0 else 0.0, lambda x, out: step(x), vectorized=functools.partial(np.maximum, 0.0))
 leaky = Op(
     "leaky_relu",
     lambda x, slope: x if x > 0 else slope * x,
@@ -276,53 +286,57 @@ def topological_order(root: Value, seen: set[Value] | None = None) -> list[Value
     seen.add(root)
     # The path from the root down to where we are, each node with the inputs that it has yet to visit.
     # Recursion would keep this path for us, but only to a depth of about 1,000.
-    path = [(root, iter(root.inputs))]
+    path, remaining = [root], [iter(root.inputs)]
     while path:
-        node, remaining = path[-1]
-        for source in remaining:  # an iterator goes on from where it stopped last time
+        for source in remaining[-1]:  # an iterator goes on from where it stopped last time
             if source not in seen:
                 seen.add(source)
                 if source.inputs:
-                    path.append((source, iter(source.inputs)))
+                    path.append(source)
+                    remaining.append(iter(source.inputs))
                     break  # go down into it
                 order.append(source)  # a leaf has nothing to wait for
         else:  # no break: all of its inputs are in the order, so the node can follow
-            order.append(node)
-            path.pop()
+            order.append(path.pop())
+            remaining.pop()
     return order
 
 
 # ---- 4. The sweep
 
 
-def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] = ()) -> Iterator[tuple[Value, Any]]:
+def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] = ()) -> Iterable[tuple[Value, Any]]:
     """Each wanted input of a node, with d(node)/d(input) for that one operation. An input used twice comes up twice.
 
     The partials run on the numbers that the node recorded, unless `at` gives something to stand in for them.
     """
     op, at = node.op, at or node.recorded
     if op is None:
-        return
+        return []
     try:
-        if op.variadic:
-            for source, local in zip(node.inputs, declarations.all_partials(op, at)):
-                if source in wanted:
-                    yield source, local
-        else:
-            for source, partial in zip(node.inputs, op.partials):
-                if source in wanted:
-                    yield source, partial(*at)
+        if op.variadic:  # one function gives all of its partials, and compress keeps the wanted ones
+            edges = zip(node.inputs, declarations.all_partials(op, at))
+            return compress(edges, map(wanted.__contains__, node.inputs))
+        found, i = [], 0
+        for source in node.inputs:
+            if source in wanted:
+                found.append((source, op.partials[i](*at)))
+            i += 1  # noqa: SIM113 (enumerate would slow every sweep)
+        return found
     except (ArithmeticError, ValueError, AttributeError) as error:
         raise errors.no_slope(node, error) from None
 
 
 def sweep(order: Sequence[Value], edges: Callable[..., Any] = local_derivatives) -> dict[Value, float]:
-    """The derivative of the last node in `order` with respect to each node in it."""
+    """The derivative of the last node in `order` with respect to each node in it.
+
+    A tool that wants to watch the sweep, edge by edge, passes its own wrapping of `local_derivatives`.
+    """
     seal.reading(order[-1])
     grads = {node: 0.0 for node in order if node.role != "constant"}
     grads[order[-1]] = 1.0  # dy/dy
     for node in reversed(order):
-        if node.op:
+        if node.op is not None:
             upstream = grads[node]  # complete, since every node that uses this one has had its turn
             for source, local in edges(node, grads):
                 grads[source] += upstream * local  # the chain rule

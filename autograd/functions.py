@@ -58,7 +58,7 @@ def split_dot(inputs: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Sequ
 
 def _dot_value(inputs: Sequence[float]) -> float:
     n = len(inputs) // 2
-    z: float = sum(map(operator.mul, inputs[:n], inputs[n:]), 0.0)
+    z: float = sum(map(operator.mul, inputs, inputs[n : 2 * n]), 0.0)
     return z + inputs[-1] if len(inputs) % 2 else z
 
 
@@ -68,10 +68,10 @@ def _dot_partials(inputs: tuple[Any, ...], out: Any) -> tuple[Any, ...]:
 
 
 dot_op = VariadicOp("dot", _dot_value, _dot_partials)
-total_op = VariadicOp("total", sum, lambda xs, out: [1.0] * len(xs), vectorized=lambda xs: xs.sum(axis=0))
+total_op = VariadicOp("total", sum, lambda xs, out: [1.0] * len(xs), vectorized=np.add.reduce)
 logsumexp_op = VariadicOp("logsumexp", floats.logsumexp, lambda xs, out: softmax(xs))
 # The largest input, held fixed. Softmax is the same for any shift, so no gradient belongs on this route.
-shift_op = VariadicOp("shift", max, lambda xs, out: [0.0] * len(xs), vectorized=lambda xs: xs.max(axis=0))
+shift_op = VariadicOp("shift", max, lambda xs, out: [0.0] * len(xs), vectorized=np.maximum.reduce)
 
 
 def leaky_relu(x: Scalar, slope: Scalar = 0.01) -> Any:
@@ -89,10 +89,13 @@ def dot(w: Iterable[Scalar], x: Iterable[Scalar], bias: Scalar = 0) -> Any:
     >>> dot([1, 2], [3, 4], bias=0.5)
     11.5
     """
-    w, x = containers.flat("w", w), containers.flat("x", x)
+    if not (isinstance(w, list) and isinstance(x, list)):
+        w, x = containers.flat("w", w), containers.flat("x", x)
     if len(w) != len(x):
         raise ValueError(f"dot needs two lists of the same length, got {len(w)} and {len(x)}")
-    return dot_op(*w, *x) if not isinstance(bias, Value) and bias == 0 else dot_op(*w, *x, bias)
+    if isinstance(bias, Value):
+        return dot_op.of_many((*w, *x, bias))
+    return dot_op(*w, *x) if bias == 0 else dot_op(*w, *x, bias)
 
 
 def total(xs: Iterable[Scalar]) -> Any:

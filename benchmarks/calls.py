@@ -51,11 +51,11 @@ def predict(side: str, sizes: list[int], rows: int, features: bool = False) -> J
     """The same model again. With `features`, scikit-learn's network ends at the last hidden layer."""
     model, X = nn.MLP(sizes[0], sizes[1:], seed=0), np.random.default_rng(0).normal(size=(rows, sizes[0]))
     if side != "scikit-learn":
-        return lambda: float((model.features if features else model.predict)(X).flat[0])
+        return lambda: float((model.features if features else model.predict)(X)[0].sum())
     depth, peer = len(model.layers) - features, MLPRegressor()
     peer.coefs_, peer.intercepts_ = [W.T.copy() for W in model.weights[:depth]], list(model.biases[:depth])
     peer.n_layers_, peer.out_activation_ = depth + 1, "relu" if features else "identity"
-    return lambda: float(peer.predict(X).flat[0])
+    return lambda: float(peer.predict(X)[0].sum())
 
 
 def batches(side: str, data: str, hidden: list[int], size: int, epochs: int) -> Job:

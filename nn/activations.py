@@ -21,17 +21,19 @@ trust.as_plain(linear)
 
 ACTIVATIONS: dict[str, Callable[[Any], Any]] = {
     "linear": linear,
-    "sigmoid": functions.sigmoid,
-    "tanh": functions.tanh,
-    "relu": functions.relu,
-    "leaky_relu": functions.leaky_relu,
+    "sigmoid": Value.sigmoid,
+    "tanh": Value.tanh,
+    "relu": Value.relu,
+    "leaky_relu": Value.leaky_relu,
 }
 
 
 def canonical(activation: Activation) -> Activation:
     """The activation's name if it has one, and otherwise the function itself."""
     if callable(activation):
-        return next((name for name, g in ACTIVATIONS.items() if g is activation), activation)
+        return next(
+            (name for name, g in ACTIVATIONS.items() if activation in (g, getattr(functions, name, g))), activation
+        )
     arguments.choice("activation", activation, ACTIVATIONS)
     return activation
 

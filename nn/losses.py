@@ -8,7 +8,7 @@ from typing import Any
 from autograd import engine
 from autograd.analysis.recorded import as_recorded
 from autograd.engine import Op, Value, multiply, power, subtract
-from autograd.functions import Scalar, dot, log, logsumexp, relu, sigmoid, step, total
+from autograd.functions import Scalar, dot, log, relu, sigmoid, step, total
 from autograd.support import containers, plain_numbers, seal, trust
 from nn.modules import Neuron
 from nn.support import saturation, targets
@@ -84,14 +84,7 @@ def softmax_cross_entropy(scores: Sequence[Scalar], label: Scalar) -> Any:
     if not containers.is_many(scores):
         raise TypeError("softmax_cross_entropy takes a list with one score a class. For one output, use cross_entropy")
     scores = containers.flat("the scores", scores)
-    label = targets.class_number(label, len(scores))
-    if isinstance(label, Value):
-        # As when a batch is traced: choose by arithmetic, since indexing would need the label's number.
-        right = dot([targets.equal(label, k) for k in range(len(scores))], scores)
-    else:
-        right = scores[int(label)]
-    # logsumexp(scores) - right, with the subtraction done first, so that an offset shared by all costs no digits.
-    return logsumexp([subtract(score, right) for score in scores])
+    return saturation.from_scores(scores, targets.class_number(label, len(scores)))
 
 
 def l1(weights: Module | Iterable[Scalar]) -> Any:

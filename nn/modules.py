@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from autograd.engine import Value, as_value
+from autograd.engine import Value
 from autograd.functions import dot
 from autograd.support import arguments, trust
 from nn.activations import Activation, canonical, function_of
@@ -54,7 +54,7 @@ class Neuron(NeuronViews):
     def activate(self, z: Value) -> Value:
         """a = g(z)"""
         g = function_of(self.activation)
-        return notation.label_output(self, as_value(g(z)), z)
+        return notation.label_output(self, g(z), z)
 
 
 class Layer(LayerViews):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -98,13 +99,22 @@ class Adam(Optimizer):
             raise ValueError(f"eps must be positive, got {eps}")
 
     def rule(self, theta: Any, grad: Any, lr: float) -> tuple[Any, Any]:
+        import numpy as np
+
         (beta1, beta2), t = self.betas, self.steps + 1
-        mean, square = self.state or (0.0, 0.0)
-        mean = beta1 * mean + (1 - beta1) * grad
-        square = beta2 * square + (1 - beta2) * grad**2
-        # Both averages start at 0. Dividing by 1 - beta**t undoes that pull in the first steps.
-        direction = (mean / (1 - beta1**t)) / ((square / (1 - beta2**t)) ** 0.5 + self.eps)
-        return theta - lr * direction, (mean, square)
+        total, squares = self.state or (0.0, 0.0)
+        # Two fading sums. Each array is made once and then changed in place, which is much quicker for a large model.
+        total = beta1 * total
+        total += grad
+        squares = beta2 * squares
+        squares += grad * grad
+        # Dividing a sum by the total weight of its terms makes it a mean. The step is mean / (size + eps).
+        weight, size_weight = (1 - beta1**t) / (1 - beta1), math.sqrt((1 - beta2**t) / (1 - beta2))
+        change = np.sqrt(squares)
+        change += self.eps * size_weight
+        np.divide(total, change, out=change)
+        change *= lr * size_weight / weight
+        return np.subtract(theta, change, out=change), (total, squares)
 
 
 def _fraction(name: str, x: float) -> float:

@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import matplotlib
 import pytest
@@ -39,3 +40,14 @@ def route(request, program, monkeypatch):
         monkeypatch.setattr("autograd.drawing.render._BUNDLED", "raise SystemExit('the fallback must not be needed')")
     else:
         monkeypatch.setenv("PATH", "")
+
+
+@pytest.fixture(scope="session")
+def pdftotext(program):
+    return program("pdftotext")
+
+
+@pytest.fixture(scope="session")
+def script(program):
+    """Find one of the system's JavaScript libraries, as `program` does."""
+    return lambda name: str(path) if (path := Path("/usr/share/javascript", name)).exists() else program(name)

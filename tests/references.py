@@ -94,3 +94,8 @@ def derivative(f, point, *indices):
     """A partial derivative of any order, to 50 digits."""
     orders = tuple(indices.count(i) for i in range(len(point)))
     return float(mp.diff(f, tuple(map(mp.mpf, point)), orders))
+
+
+def has_length(items, length):
+    """An assert as Python compiles it. In a test file, pytest would rewrite it."""
+    assert len(items) == length, f"got {len(items)}"

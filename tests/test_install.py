@@ -1,12 +1,14 @@
 """Real installs of the built wheel, outside the checkout. Run them with `pytest -m install`."""
 
 import os
+import re
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 pytestmark = pytest.mark.install
 
@@ -63,3 +65,43 @@ def test_the_installed_command_renders_by_both_routes(wheel, run, tmp_path, prog
         assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
     version = run("python", "-c", "import pygraphviz; print(pygraphviz.__graphviz_version__)").stdout.strip()
     assert f"graphviz version {version}" in (tmp_path / "bundled.svg").read_text(encoding="utf-8")
+
+
+def test_ours_earlier_on_the_path_leaves_theirs_working(wheel, run, tmp_path):
+    run("pip", "install", "autograd")
+    run("pip", "install", "--no-deps", "--target", "ours", wheel)
+    for ours in (tmp_path / "ours", Path(__file__).parents[1]):
+        run("python", "-c", f"{OURS}; {THEIRS}", PYTHONPATH=str(ours))
+        run("python", "-c", f"{THEIRS}; {OURS}", PYTHONPATH=str(ours))
+
+
+def test_pyright_finds_the_wheels_names(wheel, run, tmp_path, program):
+    run("pip", "install", "--no-deps", wheel)
+    (tmp_path / "use.py").write_text(
+        "from autograd import draw\nfrom autograd.engine import Value\nreveal_type(Value(1).tanh().data)\n"
+    )
+    python = run("python", "-c", "import sys; print(sys.executable)").stdout.strip()
+    said = subprocess.run(
+        [program("pyright"), "--pythonpath", python, "use.py"], cwd=tmp_path, capture_output=True, text=True
+    ).stdout
+    assert 'is "float"' in said and "0 errors" in said
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "has_wheel"),
+    [
+        ("linux", "x86_64", True),
+        ("linux", "aarch64", True),
+        ("darwin", "arm64", True),
+        ("win32", "AMD64", True),
+        ("win32", "ARM64", False),
+        ("linux", "armv7l", False),
+        ("freebsd14", "amd64", False),
+        ("emscripten", "wasm32", False),
+    ],
+)
+def test_pygraphviz_is_asked_for_only_where_it_has_a_wheel(wheel, system, machine, has_wheel):
+    archive = zipfile.ZipFile(wheel)
+    metadata = archive.read(next(name for name in archive.namelist() if name.endswith("METADATA"))).decode()
+    marker = Requirement(re.search("Requires-Dist: (pygraphviz.*)", metadata)[1]).marker
+    assert marker.evaluate({"sys_platform": system, "platform_machine": machine}) == has_wheel

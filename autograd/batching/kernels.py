@@ -15,16 +15,17 @@ from autograd.support import errors
 from autograd.support.deferred import Deferred
 
 
-def kernel_of(op: Op) -> Callable[..., Any]:
-    """A function of the operands and `out=`. A variadic Op's operands come stacked along the first axis."""
+def bind(op: Op, *arrays: Array) -> Callable[[], Any]:
+    """The call that fills the last array from the others. A variadic Op's operands come stacked in one."""
+    *operands, out = arrays
     f = op.vectorized
     if f is None:
-        return partial(_one_at_a_time, op)
-    f, fixed = (f.func, f.args) if type(f) is partial and not f.keywords else (f, ())
-    f = f.function if isinstance(f, Deferred) else f
-    if isinstance(f, np.ufunc) and not op.variadic:  # it can write straight into the output
-        return partial(f, *map(np.asarray, fixed))
-    return lambda *operands, out: np.copyto(out, f(*fixed, *operands))
+        return partial(_one_at_a_time, op, *operands, out=out)
+    g, fixed = (f.func, f.args) if type(f) is partial and not f.keywords else (f, ())
+    g = g.function if isinstance(g, Deferred) else g
+    if isinstance(getattr(g, "__self__", g), np.ufunc):  # it can write straight into the output
+        return partial(g, *[np.full(out.shape, x) for x in fixed], *operands, out=out)  # quickest with equal shapes
+    return lambda: np.copyto(out, f(*operands))
 
 
 def _one_at_a_time(op: Op, *operands: Array, out: Array) -> None:

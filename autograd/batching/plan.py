@@ -16,12 +16,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from autograd.batching.kernels import kernel_of
+from autograd.batching.kernels import bind
 from autograd.batching.tables import Array
 from autograd.batching.tape import ROW_SUM, Deposit, Tape
+from autograd.engine import add, multiply
 from autograd.functions import dot_op
 
 CHUNK_FLOATS = 1 << 20  # working memory, 8 MB; rows are taken in chunks that fit
+WIDE = 128  # columns
 
 
 class Block(NamedTuple):
@@ -86,6 +88,21 @@ class Plan:
         ]
         self.chunk_rows = max(1, CHUNK_FLOATS // (self.used[True] + sum(copies)))
 
+    def upright_tables(self) -> dict[int, int]:
+        """The first place and the width of each wide table that only matrix products read, and always whole."""
+        uses = [(c.prepare, b) for c in self.loading + self.calls for b in c.blocks if b.varying]
+        found = {}
+        for table in self.columns:
+            start, width = table.places.item(0), len(table.places)
+            whole = [list(range(start, start + n)) for n in (width, width + (start + width in self.ones))]
+            if width >= WIDE and all(
+                prepare in (_matrix_product, _row_products) and block.places.tolist() in whole
+                for prepare, block in [*uses, (None, self.outputs)]
+                if ((block.places >= start) & (block.places < start + width)).any()
+            ):
+                found[start] = width
+        return found
+
     def _group_of(self, i: int) -> Hashable:
         tape, (op, inputs, _) = self.tape, self.tape.nodes[i]
         if op is ROW_SUM:
@@ -105,7 +122,7 @@ class Plan:
         inputs, out = inputs[order], self._allot(np.array(members)[order], tape.varying[members[0]])
         if op is not dot_op:
             operands = [self.block(inputs.T)] if op.variadic else [self.block(column) for column in inputs.T]
-            yield Call(partial(_elementwise, kernel_of(op)), [*operands, out])
+            yield Call(partial(bind, op), [*operands, out])
             return
         n = inputs.shape[1] // 2
         w, x, bias = inputs[:, :n], inputs[:, n : 2 * n], inputs[:, 2 * n :]
@@ -114,7 +131,7 @@ class Plan:
         else:
             yield Call(_paired_products, [self.block(w), self.block(x), out])
         if bias.size:
-            yield Call(partial(_elementwise, np.add), [out, self.block(bias[:, 0]), out])
+            yield Call(partial(bind, add), [out, self.block(bias[:, 0]), out])
 
     def _row_sums(self, members: list[int]) -> Iterator[Call]:
         pairs: dict[int, dict[int, int]] = defaultdict(dict)
@@ -148,7 +165,7 @@ class Plan:
                 in_order += owners[left]
         if upstreams:
             blocks = [self.block(upstreams), self.block(shared.locals), self._room(len(upstreams), varying=False)]
-            self.calls.append(Call(partial(_elementwise, np.multiply), blocks))
+            self.calls.append(Call(partial(bind, multiply), blocks))
         return np.array(in_order + shared.parameters, dtype=np.intp)
 
     def _room(self, count: int, varying: bool) -> Block:
@@ -184,10 +201,6 @@ def _rectangles(rights: Mapping[int, Sequence[int]]) -> Iterator[tuple[tuple[int
 
 def _gather(owners: NDArray[np.intp], amounts: Array, count: int) -> Array:
     return np.bincount(owners, amounts, count).astype(float, copy=False)
-
-
-def _elementwise(kernel: Callable[..., Any], *arrays: Array) -> Callable[[], Any]:
-    return partial(kernel, *arrays[:-1], out=arrays[-1])
 
 
 def _matrix_product(w: Array, x: Array, out: Array) -> Callable[[], Any]:

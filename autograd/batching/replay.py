@@ -57,7 +57,7 @@ class Replay:
 
     def _redo(self, space: Workspace, theta: Array, tables: Sequence[Array], chunk: Rows, gradient: bool) -> Result:
         """The scalar engine raises its usual error, or else has the answer. The likeliest rows go first."""
-        suspects = chunk[~np.isfinite(space.varying).all(axis=0)]
+        suspects = chunk[~np.isfinite(space.varying[space.plan.computed[True] :]).all(axis=0)]
         if len(suspects):
             self.scalar.run(theta, tables, suspects, gradient)
         return self.scalar.run(theta, tables, chunk, gradient)

@@ -48,6 +48,9 @@ class Deposit(NamedTuple):
     parameters: list[int]
 
 
+Shares = dict[Value, list[tuple[int, int]]]  # what each node is owed: (upstream gradient, local derivative)
+
+
 class Tape:
     """The parameters are the first nodes, in their own order."""
 
@@ -120,22 +123,27 @@ class Tape:
         for node in order:
             if not wanted.isdisjoint(node.inputs):
                 wanted.add(node)
-        shares = defaultdict(list, {root: [(self.weight, self.constant(1))]})  # (upstream gradient, local derivative)
+        shares = defaultdict(list, {root: [(self.weight, self.constant(1))]})
         deposits: list[Deposit] = []
         for node in reversed(order):
             if node in shares and node in wanted:
                 upstream = self._add_up(shares.pop(node), self.varying[self.ids[node]])
-                direct = Deposit(upstream, [], [])
-                for source, local in self._edges(node, wanted):
-                    if source.op:
-                        shares[source].append((upstream, local))
-                    elif self.varying[local] == self.varying[upstream] or self._is(local, 1):
-                        direct.locals.append(self.ones if self.varying[local] != self.varying[upstream] else local)
-                        direct.parameters.append(self.ids[source])
-                    else:
-                        deposits.append(Deposit(self._row_sum(upstream, self.ones), [local], [self.ids[source]]))
-                deposits += [direct] * bool(direct.locals)
+                deposits += self._send(upstream, self._edges(node, wanted), shares)
         return deposits
+
+    def _send(self, upstream: int, edges: Iterable[tuple[Value, int]], shares: Shares) -> list[Deposit]:
+        """Pass a node's gradient along its edges: as shares to computed nodes, and as deposits to parameters."""
+        ids, varying, is_varying = self.ids, self.varying, self.varying[upstream]
+        factors, owners, others = [], [], []
+        for source, local in edges:
+            if source.op is not None:
+                shares[source].append((upstream, local))
+            elif varying[local] == is_varying or self._is(local, 1):
+                factors.append(local if varying[local] == is_varying else self.ones)
+                owners.append(ids[source])
+            else:
+                others.append(Deposit(self._row_sum(upstream, self.ones), [local], [ids[source]]))
+        return [Deposit(upstream, factors, owners), *others] if owners else others
 
     def _edges(self, node: Value, wanted: set[Value]) -> Iterable[tuple[Value, int]]:
         ids = self.ids
@@ -146,7 +154,7 @@ class Tape:
             # The partial branches, uses math.*, or fails on this row. It can still be run on floats, row by row.
             at = [ids[x] for x in (*node.inputs, node)]
             return [(node.inputs[i], self.apply(_on_floats(node, i), *at)) for i in positions(node, wanted)]
-        return [(source, self.include(local)) for source, local in edges]
+        return [(source, ids.get(local) or self.include(local)) for source, local in edges]  # type: ignore[arg-type]
 
     def _add_up(self, shares: list[tuple[int, int]], varying: bool) -> int:
         """The sum of upstream * local. A shared node also sums over the rows."""

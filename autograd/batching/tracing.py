@@ -50,7 +50,7 @@ class Input(Value):
     __slots__ = ()
 
     def __hash__(self) -> int:
-        if seal.is_on() and not trust.is_ours(sys._getframe(1).f_globals):
+        if seal.is_on() and not trust.is_ours(sys._getframe(1).f_globals):  # noqa: SLF001
             seal.reading(self)
         return object.__hash__(self)
 

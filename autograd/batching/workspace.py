@@ -21,7 +21,12 @@ class Workspace:
         self.varying = np.empty((plan.used[True], rows))
         self.varying[list(plan.ones)] = 1
         self.varying[plan.place[plan.tape.weight]] = 1 / rows
-        self.columns = [self._array(block, []).T for block in plan.columns]
+        # Turning a wide table on its side is slow, and a matrix product does not need it. Its last column is the ones.
+        self.upright = {start: np.ones((rows, width + 1)) for start, width in plan.upright_tables().items()}
+        self.columns = [
+            self.upright[start][:, :-1] if (start := block.places.item(0)) in self.upright else self._array(block, []).T
+            for block in plan.columns
+        ]
         self.loaded: object = None  # what the columns hold, so that a full batch is copied in only once
         self.loading, self.calls = self._bind(plan.loading), self._bind(plan.calls)
         self.outputs = self._array(plan.outputs, self.calls)
@@ -56,6 +61,8 @@ class Workspace:
 
     def _array(self, block: Block, calls: list[Callable[[], Any]]) -> Array:
         """A view of a block, or else a buffer that is refilled just before its use."""
+        if block.varying and (table := self.upright.get(block.places.item(0))) is not None:
+            return table.T[: len(block.places)]
         source = self.varying if block.varying else self.plan.shared
         shape, (down, across) = (*block.places.shape, source.shape[1]), source.strides
         if block.steps is not None:

@@ -7,14 +7,15 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 
+_REAL = (float, int, numbers.Real)  # the last covers the others, and is slow to ask
+
 
 def number(x: Any) -> float:
     """Any finite real number, as a float."""
-    if type(x) is not float:
-        x = float(x if isinstance(x, (int, float, numbers.Real)) else _only_item(x))
-    if not isfinite(x):
-        raise ValueError(f"expected a finite number, got {x}")
-    return x  # type: ignore[no-any-return]
+    real = float(x if isinstance(x, _REAL) else _only_item(x))
+    if not isfinite(real):
+        raise ValueError(f"expected a finite number, got {real}")
+    return real
 
 
 def _only_item(x: Any) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 from importlib import import_module
+from operator import attrgetter
 from typing import Any
 
 
@@ -13,7 +14,11 @@ class Deferred:
 
     @cached_property
     def function(self) -> Any:
-        return getattr(import_module("numpy"), self.name)
+        return attrgetter(self.name)(import_module("numpy"))
+
+    @property
+    def reduce(self) -> Deferred:
+        return Deferred(f"{self.name}.reduce")
 
     def __call__(self, *operands: Any, **options: Any) -> Any:
         return self.function(*operands, **options)

@@ -73,7 +73,7 @@ def hidden_responses(model: Anatomy, X: Any, *, layer: int = 0, ax: Any = None) 
     largest = float(np.abs(responses).max()) or 1.0
     colours = LinearSegmentedColormap.from_list("signs", [SIGNS[0], "white", SIGNS[1]])
     for j, (cell, response) in enumerate(zip(cells, responses)):
-        name = notation.name("a", layer % len(model.stages) + 1, j + 1)
+        name = notation.name("a", layer % len(model.layer_stages) + 1, j + 1)
         cell.set_title(name if response.any() else f"{name}: always 0", size="medium")
         if X.shape[1] == 1:
             cell.plot(xs, response, **line_style(0))

@@ -22,29 +22,29 @@ class Anatomy(Module):
     """What a Neuron, a Layer and an MLP can all be asked."""
 
     @property
-    def parts(self) -> Sequence[Any]:
+    def called_parts(self) -> Sequence[Any]:
         """The modules that `forward` calls."""
         raise NotImplementedError
 
     @property
-    def stages(self) -> Sequence[Any]:
+    def layer_stages(self) -> Sequence[Any]:
         """The modules whose outputs are those of the layers."""
         return [self]
 
     @property
     def nin(self) -> int:
-        return int(self.parts[0].nin)
+        return int(self.called_parts[0].nin)
 
     def grid(self) -> list[list[Any]]:
         """The neurons, layer by layer."""
         raise NotImplementedError
 
     @property
-    def row_length(self) -> int | None:
+    def expected_row_length(self) -> int | None:
         """`nin`, unless a subclass's own code gets the row first."""
         if own_method(self):
             return None
-        return getattr(self.parts[0], "row_length", None) if self.parts else self.nin
+        return getattr(self.called_parts[0], "expected_row_length", None) if self.called_parts else self.nin
 
     def slots(self) -> list[Value]:
         """Each neuron's weights and then its bias. Unlike in `parameters()`, a tied weight is listed in every place."""
@@ -62,15 +62,15 @@ class Anatomy(Module):
 
     def features(self, X: Any, layer: int | None = None, engine: str = "auto") -> Any:
         """The last hidden layer's outputs for every row of X, as rows x neurons. `layer` is an index into `layers`."""
-        count = len(self.stages)
+        count = len(self.layer_stages)
         if layer is None and count == 1:
             raise ValueError("this model has no hidden layer: its features are its inputs")
         index = -2 if layer is None else layer
         if index not in range(-count, count):
             raise ValueError(f"layer must be an index from 0 to {count - 1}, got {layer!r}")
-        if self.stages[0] is not self:
+        if self.layer_stages[0] is not self:
             _refuse_own_code(self, "features")
-        return evaluate(self, list(self.stages[: int(index) % count + 1]), X, engine)
+        return evaluate(self, list(self.layer_stages[: int(index) % count + 1]), X, engine)
 
 
 def own_method(part: Any) -> str | None:
@@ -93,7 +93,7 @@ def standard_grid(model: object, view: str) -> list[list[Any]]:
     waiting = [anatomy_of(model)]
     for part in waiting:
         _refuse_own_code(part, view)
-        waiting += part.parts
+        waiting += part.called_parts
     return waiting[0].grid()
 
 

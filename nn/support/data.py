@@ -13,7 +13,7 @@ def inputs_for(model: Any, X: Any, name: str = "X") -> Array:
     from autograd.batching.tables import as_array
 
     table = as_array(name, X)
-    width = getattr(model, "row_length", None)
+    width = getattr(model, "expected_row_length", None)
     if table.ndim == 1 and width not in (None, 1):
         raise ValueError(f"{name} is flat, and the model takes {width} inputs a row. For a single row, pass [row]")
     table = table.reshape(len(table), -1)

@@ -80,13 +80,13 @@ def everything_in(module: Module) -> Contents:
 def contents(module: Module, *, own_lists: bool = True) -> Contents:
     """The module, and the Modules and Values inside it, through lists, tuples, dicts and arrays at any depth."""
     modules: list[Module] = []
-    values: dict[Value, None] = {}
+    values: dict[Value, Value] = {}
     seen: dict[int, object] = {}  # holding each object keeps its id from being used again
     stack: list[Any] = [module]
     while stack:
         held = stack.pop()
         if isinstance(held, Value):
-            values[held] = None
+            values[held] = held
         if isinstance(held, (Value, str, int, float)) or id(held) in seen:
             continue
         seen[id(held)] = held
@@ -97,7 +97,7 @@ def contents(module: Module, *, own_lists: bool = True) -> Contents:
             stack += reversed(list(held.parameters() if speaks else vars(held).values()))
         elif isinstance(held, list | tuple | deque):
             if {*map(type, held)} == {Value}:
-                values.update(dict.fromkeys(held))
+                values.update(zip(held, held))
             else:
                 stack += reversed(held)
         elif isinstance(held, Mapping):

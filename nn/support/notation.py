@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from autograd.engine import Value
+from autograd.engine import Value, as_value
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -27,6 +27,7 @@ def numbered(letter: str, count: int) -> list[str]:
     return [name(letter, None, i) for i in range(1, count + 1)]
 
 
+@lru_cache(maxsize=2)  # each neuron is first named as if it stood alone
 def parameter_names(nin: int, layer: int | None, j: int | None) -> list[str]:
     """Those of a neuron's weights, and then of its bias."""
     stem, indices = name("W" if j else "w", layer, j), numbered("", nin)
@@ -57,7 +58,9 @@ def label_sum(neuron: Any, z: Value, x: Sequence[Value]) -> Value:
     return z
 
 
-def label_output(neuron: Any, a: Value, z: Value) -> Value:
+def label_output(neuron: Any, a: Value | float, z: Value) -> Value:
+    if not isinstance(a, Value):  # as from an activation that returns 0 for a negative z
+        return as_value(a)
     if a.op and not a.label:  # with a linear activation, a is z
         a.label, a.unit_inputs = neuron.a_name, z.unit_inputs
     return a

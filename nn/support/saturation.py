@@ -1,15 +1,17 @@
-"""Cross-entropy of p = sigmoid(z), where floats cannot hold the textbook formula.
+"""The two cross-entropies, where floats cannot hold their textbook formulas.
 
-At z = 40, p rounds to 1 and log(1 - p) is lost. Written in terms of z, the same loss is exact at any size.
+At z = 40, p = sigmoid(z) rounds to 1 and log(1 - p) is lost. Written in terms of z, the loss is exact at any size.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
-from autograd.engine import Op
-from autograd.functions import sigmoid, softplus, step
+from autograd.engine import Op, Value, subtract
+from autograd.functions import dot, logsumexp, sigmoid, softplus, step
 from autograd.support import trust
+from nn.support import targets
 
 MILD = 5  # up to this size of z, the textbook formula is good to 14 digits
 TINY = 1e-300  # a probability below this counts as 0, since 1/p would be on the edge of overflow
@@ -17,6 +19,16 @@ TINY = 1e-300  # a probability below this counts as 0, since 1/p would be on the
 
 def from_z(z: Any, y: Any) -> Any:
     return softplus((1 - 2 * y) * z)
+
+
+def from_scores(scores: Sequence[Any], label: Any) -> Any:
+    """logsumexp(scores) - scores[label], subtracting first, so that an offset shared by all costs no digits."""
+    if isinstance(label, Value):
+        # As when a batch is traced: choose by arithmetic, since indexing would need the label's number.
+        right = dot([targets.equal(label, k) for k in range(len(scores))], scores)
+    else:
+        right = scores[int(label)]
+    return logsumexp([subtract(score, right) for score in scores])
 
 
 def _by_p(p: Any, z: Any, y: Any, out: Any) -> Any:

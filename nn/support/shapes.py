@@ -12,16 +12,19 @@ from autograd.support import arguments, containers
 from nn.support import notation
 
 
-class Row(list[Value]):
+class Row(list[Any]):
     """Inputs that are Values already."""
+
+    __slots__ = ()
 
 
 def as_inputs(x: Any, count: int | None = None) -> Any:
     """One row as Values. Plain numbers become leaves named x₁, x₂, ..."""
     if type(x) is not Row:
-        x = containers.one_or_many("a model's input", x)
-        names = notation.numbered("x", len(x))
-        x = Row([item if isinstance(item, Value) else Value(item, name) for item, name in zip(x, names)])
+        x = Row(x if type(x) is list else containers.one_or_many("a model's input", x))
+        for i, item in enumerate(x):
+            if not isinstance(item, Value):
+                x[i] = Value(item, notation.numbered("x", len(x))[i])
     if len(x) != count and count is not None:
         raise ValueError(f"expected {count} input(s), got {len(x)}")
     return x

@@ -25,5 +25,5 @@ def starting_weights(nin: int, activation: Activation, init: str | None, seed: S
     # Variance 1/nin keeps z the size of one input. ReLU silences half of its inputs, so it gets twice that.
     variance = (2 if activation in ("relu", "leaky_relu") else 1) / nin
     limit = 1.0 if init == "uniform" else math.sqrt(3 * variance)
-    draw = (generator(seed) or random).uniform
-    return [draw(-limit, limit) for _ in range(nin)]
+    draw = (generator(seed) or random).random
+    return [-limit + 2 * limit * draw() for _ in range(nin)]

@@ -7,6 +7,7 @@ from typing import Any
 
 from autograd.engine import Op
 from autograd.support import trust
+from autograd.support.deferred import np
 
 
 def _check(name: str, allowed: Callable[..., Any], rule: str, settings: int = 0) -> Op:
@@ -29,11 +30,11 @@ binary = _check(
 )
 class_number = _check(
     "label",
-    lambda y, classes: (y >= 0) & (y < classes) & (y // 1 == y),
+    lambda y, classes: (np.floor(abs(y)) == y) & (y < classes),
     "softmax_cross_entropy takes a class number from 0 to {}, one for each output",
     settings=1,
 )
 probability = _check(
     "probability", lambda p: (p >= 0) & (p <= 1), "cross_entropy takes a probability from 0 to 1. Apply sigmoid first"
 )
-equal = Op("equal", lambda a, b: float(a == b), lambda *at: 0.0, lambda *at: 0.0, vectorized=lambda a, b: a == b)
+equal = Op("equal", lambda a, b: float(a == b), lambda *at: 0.0, lambda *at: 0.0, vectorized=np.equal)

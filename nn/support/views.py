@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from types import NoneType
 from typing import Any
 
 from autograd import bulk
@@ -18,12 +19,12 @@ class NeuronViews(Anatomy):
     b: Value | None
     activation: Activation
     fused: bool
-    parts = ()
+    called_parts = ()
     nout = 1
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("w", "b") and not all(
-            x is None or isinstance(x, Value) for x in (value if containers.is_many(value) else [value])
+            issubclass(kind, Value | NoneType) for kind in {*map(type, value if containers.is_many(value) else [value])}
         ):
             raise TypeError(f"{name} holds Values. To give it numbers, assign to .weights or .biases")
         _set(self, name, value, misses=("weight", "bias"))
@@ -64,7 +65,7 @@ class LayerViews(Anatomy):
         _set(self, name, value)
 
     @property
-    def parts(self) -> Sequence[Any]:
+    def called_parts(self) -> Sequence[Any]:
         return self.neurons
 
     @property
@@ -105,10 +106,10 @@ class MLPViews(Anatomy):
         _set(self, name, value)
 
     @property
-    def parts(self) -> Sequence[Any]:
+    def called_parts(self) -> Sequence[Any]:
         return self.layers
 
-    stages = parts
+    layer_stages = called_parts
 
     @property
     def nout(self) -> int:

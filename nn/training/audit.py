@@ -15,9 +15,9 @@ from nn.training.criterion import Mismatch
 
 
 class Audit:
-    def __init__(self, model: Module) -> None:
+    def __init__(self, model: Module, parameters: Sequence[Value]) -> None:
         held = everything_in(model)
-        self.known = {*held.leaves, *model.parameters()}  # one of these that the optimizer lacks is frozen on purpose
+        self.known = {*held.leaves, *parameters}  # one of these that the optimizer lacks is frozen on purpose
         self.older: set[Value] = set()  # Values that were there before training was
         self.carried: set[Value] = set()  # nodes from before the last step
         self.latest: list[Value] = []
@@ -65,7 +65,9 @@ class Audit:
                 "of the optimizer; for a fixed number, use a float"
             )
         if not self.reaches_a_parameter:
-            self.reaches_a_parameter = not self.trained.isdisjoint(topological_order(loss))
+            self.reaches_a_parameter = loss in self.trained or any(
+                not self.trained.isdisjoint(node.inputs) for node in topological_order(loss, set(self.known))
+            )
             self.has_loss = self.has_loss or seal.is_on() or loss.data != 0
 
     def check_epoch(self) -> None:

@@ -12,7 +12,7 @@ from autograd.engine import Value, as_value
 from autograd.functions import sigmoid, total
 from autograd.support import arguments
 from nn import losses
-from nn.support import saturation, targets
+from nn.support import saturation
 
 
 class Mismatch(ValueError):
@@ -20,28 +20,28 @@ class Mismatch(ValueError):
 
 
 class Criterion:
-    """`straight_to_z` is for callers who want only the parameters' gradient, which can skip cross-entropy's sigmoid."""
+    """`lean` is for callers who use `check_labels`, and want no gradient but the parameters'."""
 
-    def __init__(self, loss: losses.Loss, straight_to_z: bool = False) -> None:
+    def __init__(self, loss: losses.Loss, lean: bool = False) -> None:
         self.loss = loss if callable(loss) else losses.LOSSES[arguments.choice("loss", loss, losses.LOSSES)]
         self.name = next((name for name, f in losses.LOSSES.items() if f is self.loss), "")  # empty for a user's
         self.picks_one = self.name == "softmax_cross_entropy"
         # A classifier with one output a question answers yes above this.
         self.threshold = {"hinge": 0.0, "perceptron": 0.0, "cross_entropy": 0.5}.get(self.name)
         self.classifies = self.picks_one or self.threshold is not None
-        self._each = _from_z if straight_to_z and self.name == "cross_entropy" else self.loss
+        self._apply = _LEAN.get(self.name, self.loss) if lean else self.loss
         self._takes_arrays = not self.name  # until a user's loss shows otherwise
 
     def __call__(self, outputs: Sequence[Value], wanted: Sequence[Any]) -> Value:
         self._check(outputs, len(wanted))
         if self.picks_one or len(outputs) != len(wanted):
-            return as_value(self.loss(_packed(outputs), _packed(wanted)))
+            return as_value(self._apply(_packed(outputs), _packed(wanted)))
         if len(outputs) > 1 and self._takes_arrays:
             try:
                 return _sum(self.loss(_packed(outputs), _packed(wanted)))
             except (TypeError, AttributeError):
                 pass
-        loss = _sum([self._each(output, target) for output, target in zip(outputs, wanted)])
+        loss = _sum([self._apply(output, target) for output, target in zip(outputs, wanted)])
         self._takes_arrays = False
         return loss
 
@@ -99,5 +99,7 @@ def _sum(result: Any) -> Value:
     return parts[0] if len(parts) == 1 else as_value(total(parts))
 
 
-def _from_z(p: Value, label: Any) -> Any:
-    return saturation.from_z(p.inputs[0], targets.binary(label))
+_LEAN: dict[str, Any] = {
+    "cross_entropy": lambda p, label: saturation.from_z(p.inputs[0], label),
+    "softmax_cross_entropy": saturation.from_scores,
+}

@@ -25,11 +25,11 @@ class Descent:
         self, objective: Objective, optimizer: Optimizer, engine: str, batch_size: int | None, chance: Any
     ) -> None:
         self.objective, self.optimizer, self.engine = objective, optimizer, engine
-        self.history, self.audit, self.adviser = History(), Audit(objective.model), Adviser(objective)
+        self.shown = list(objective.model.parameters())
+        self.history, self.audit, self.adviser = History(), Audit(objective.model, self.shown), Adviser(objective)
         self.count = len(objective.data[0])
         self.size = min(batch_size or self.count, self.count)
         self.shuffler = np.random.default_rng(chance.getrandbits(64)) if self.size < self.count else None
-        self.shown = list(objective.model.parameters())
         self._choose_engine()
         self.last_good: Mark | None = None
         self.history.keep(0, self.weights.snapshot())

@@ -25,7 +25,7 @@ class Objective:
     def __init__(
         self, model: Module, X: Any, y: Any, loss: losses.Loss, l1: float = 0, l2: float = 0, validation: Any = None
     ) -> None:
-        self.model, self.criterion = model, Criterion(loss, straight_to_z=True)
+        self.model, self.criterion = model, Criterion(loss, lean=True)
         self.penalties = [(arguments.number(size), f) for size, f in [(l1, losses.l1), (l2, losses.l2)] if size != 0]
         if l1 < 0 or l2 < 0:
             raise ValueError(f"a penalty cannot be negative, got l1={l1} and l2={l2}")

@@ -1,15 +1,19 @@
+import base64
 import io
 import re
+import subprocess
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
 import graphviz
 import pytest
+from nbconvert import LatexExporter
+from nbformat import v4
 from PIL import Image
 
 import nn
 from autograd.drawing import draw
-from autograd.engine import Op, Value, topological_order
+from autograd.engine import Op, Value, VariadicOp, topological_order
 from autograd.functions import total
 from autograd.output.colours import LIGHT, gradient_colour
 from tests.references import AWKWARD_LABELS
@@ -145,3 +149,37 @@ def test_depth_cuts_any_graph_and_marks_the_cut():
 def test_bad_arguments_are_named(arguments, error, words):
     with pytest.raises(error, match=words):
         draw(**{"root": Value(1), **arguments})
+
+
+def test_raised_brackets_draw_on_a_machine_whose_fonts_lack_them(pdftotext, route, tmp_path, monkeypatch):
+    (tmp_path / "none.conf").write_text("<fontconfig/>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "none.conf"))
+    picture = draw(Value(1, "W⁽¹⁾₁₁"))
+    assert all("," not in name for name in re.findall('fontname="(.*?)"', picture.source))
+    assert b"sans-serif" in picture.pipe("svg")
+    (tmp_path / "g.pdf").write_bytes(picture.pipe("pdf"))
+    assert "W⁽¹⁾₁₁" in subprocess.check_output([pdftotext, tmp_path / "g.pdf", "-"], text=True)
+
+
+def test_a_dot_that_cannot_start_does_not_block_the_bundled_one(tmp_path, monkeypatch):
+    (tmp_path / "dot").write_text("#!/no/such/interpreter")
+    (tmp_path / "dot").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert draw(Value(1)).pipe("png").startswith(b"\x89PNG")
+
+
+def test_a_notebook_with_a_picture_exports_to_latex_with_no_other_program(monkeypatch):
+    data, metadata = draw(Value(2) * 3)._repr_mimebundle_()
+    data = {kind: base64.b64encode(content).decode() for kind, content in data.items()}
+    cell = v4.new_code_cell("", outputs=[v4.new_output("display_data", data, metadata=metadata)])
+    monkeypatch.setenv("PATH", "")
+    latex, _ = LatexExporter().from_notebook_node(v4.new_notebook(cells=[cell]))
+    assert "output_0_0.png" in latex
+
+
+@pytest.mark.parametrize("collapse", [False, True])
+def test_local_derivatives_cost_one_look_at_each_node(collapse):
+    looks = []
+    spy = VariadicOp("spy", sum, lambda xs, out: looks.append(1) or [1] * len(xs))
+    draw(nn.MLP(20, [1, 1], lambda z: spy(*[z] * 20))([1] * 20), local=True, collapse=collapse)
+    assert len(looks) == 1

@@ -290,3 +290,29 @@ def test_a_pickler_that_is_still_open_does_not_disturb_the_next(tmp_path):
         first = pickle.Pickler(file)
         first.dump(y)
         assert pickle.loads(pickle.dumps(y)).data == 5000
+
+
+def test_numpy_statistics_and_comparisons_work_on_values():
+    assert value_and_grads(lambda *xs: np.var(xs), 1, 3) == (1, -1, 1)
+    assert value_and_grads(lambda *xs: np.std(np.array(xs)), 1, 5) == (2, -0.5, 0.5)
+    x = Value(2)
+    assert (x != np.array([1, 2])).tolist() == (np.array([1, 2]) != x).tolist() == [True, False]
+    assert (x == np.array([x, Value(2), 2])).tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        lambda x: Value(0.7, (x,)),
+        lambda x: Value(0.7, [x, x], "log"),
+        lambda x: Value(0.7, x),
+        lambda x: Value(0.7, (), ""),
+        lambda x: setattr(x, "_backward", lambda: None),
+        lambda x: setattr(x, "_prev", {x}),
+        lambda x: x._prev,
+        lambda x: x._op,
+    ],
+)
+def test_micrograds_way_to_add_an_operation_is_shown_ours(habit):
+    with pytest.raises((TypeError, AttributeError), match=r'Op\("log"'):
+        habit(Value(2))

@@ -1,5 +1,8 @@
+import html
 import math
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -112,7 +115,7 @@ def test_latex_compiles_whatever_the_labels(program, tmp_path):
     explain(y).save(tmp_path / "steps.tex")
     subprocess.run([program("pdflatex"), "-halt-on-error", "steps.tex"], cwd=tmp_path, check=True, capture_output=True)
     text = subprocess.check_output([program("pdftotext"), "-raw", tmp_path / "steps.pdf", "-"], text=True)
-    assert all(label in "".join(text.split()) for label in labels if label.isascii())
+    assert all(label in "".join(text.split()) for label in ["x<y", "a->b", "|x|", "a&b", "</script>", "$x$", r"\nabla"])
     assert (
         r"\frac{\partial a}" not in explain(diamond()[1]).to_latex() and "\\documentclass" not in explain(y).to_latex()
     )
@@ -139,3 +142,33 @@ def test_explain_runs_the_engines_own_sweep(monkeypatch):
 def test_the_command_prints_and_saves_steps(tmp_path, capsys):
     main(["w*x", "w=3", "x=2", "--steps", "-o", str(tmp_path / "s.html")])
     assert "∂y/∂w = x" in capsys.readouterr().out and "∂y/∂w = x" in (tmp_path / "s.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("library", ["katex", "mathjax"])
+def test_latex_renders_in_a_browser_whatever_the_labels(library, browser, script, tmp_path):
+    labels = ["w_1", "y_hat", *AWKWARD_LABELS, "x'", "x'²", "ŷ′", "ß", "`!?*:@", "W⁽¹⁾₁₂"]
+    latex = explain(functions.total(Value(1, label) ** 2 for label in labels)).to_latex()
+    blocks = re.findall(r"\\begin.*?\\end{align\*}", latex, re.DOTALL)
+    (tmp_path / "page.html").write_text("<!doctype html><meta charset=utf-8><body>", encoding="utf-8")
+    page = browser.new_page()
+    page.goto((tmp_path / "page.html").as_uri())
+    if library == "katex":
+        page.add_script_tag(path=script("katex/katex.js"))
+        shown = page.evaluate(
+            "bs => bs.map(b => katex.renderToString(b, {displayMode: true, output: 'mathml'}))", blocks
+        )
+    else:
+        page.add_script_tag(url=Path(script("mathjax/MathJax.js")).as_uri() + "?config=TeX-AMS_SVG")
+        shown = page.evaluate(MATHJAX, blocks)
+    page.close()
+    text = re.sub("<annotation.*?</annotation>|<.*?>|\\s", "", "".join(shown), flags=re.DOTALL)
+    text = html.unescape(text)
+    assert not re.search('merror|mathcolor="red"', "".join(shown)) and "w_1" in text and "y_hat" in text
+    assert not re.search(r"\\(text|char|tt|math)", text)
+
+
+MATHJAX = """blocks => new Promise(done => {
+    for (const text of blocks)
+        MathJax.HTML.addElement(document.body, 'script', {type: 'math/tex; mode=display'}, [text]);
+    MathJax.Hub.Queue(['Typeset', MathJax.Hub], () => done(MathJax.Hub.getAllJax().map(jax => jax.root.toMathML(''))));
+})"""

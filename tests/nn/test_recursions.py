@@ -44,3 +44,17 @@ def test_the_table_shows_each_term_and_keeps_labels_as_text():
     assert "w = &lt;b&gt;" in view._repr_html_()
     with pytest.raises(ValueError, match="one of the model's"):
         nn.forward_recursion(nn.Neuron(1), 5, w)
+
+
+def test_cross_entropy_shows_its_slope_in_a_until_the_sigmoid_has_rounded():
+    neuron = nn.Neuron(1, "sigmoid")
+    neuron.weights = [1]
+    [mild], [rounded] = (nn.backpropagation(neuron, [z], 0, "cross_entropy").layers for z in (0, 50))
+    assert (mild.d, mild.delta, rounded.d, rounded.delta) == ([2], [0.5], None, [1])
+
+
+def test_a_forward_recursion_that_overflows_is_an_error():
+    model = nn.MLP(1, [1, 1, 1], "linear")
+    model.weights = [[[1e-300]], [[1e200]], [[1e200]]]
+    with pytest.raises(OverflowError, match="too large"):
+        nn.forward_recursion(model, [1], model.parameters()[0])

@@ -72,8 +72,8 @@ def test_a_bad_file_is_named_with_its_cause(text, cause, tmp_path):
 
 
 class Doubled(nn.Layer):
-    def trace(self, x):
-        return super().trace([2 * v for v in x])
+    def forward(self, x):
+        return super().forward([2 * v for v in x])
 
 
 @pytest.mark.parametrize(
@@ -105,3 +105,15 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="space"):
         nn.save(nn.Neuron(1), tmp_path / "m.json")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_model_that_has_predicted_saves_and_one_past_the_limit_does_not(tmp_path, monkeypatch):
+    model = nn.MLP(30, [30, 1], seed=0)
+    model.predict([[1] * 30] * 20)
+    nn.save(model, tmp_path / "m.json")
+    size = (tmp_path / "m.json").stat().st_size
+    for limit in (size // 2, size - 10):
+        monkeypatch.setattr("nn.storage.MAX_BYTES", limit)
+        for attempt in (lambda: nn.save(model, tmp_path / "m.json"), lambda: nn.load(tmp_path / "m.json")):
+            with pytest.raises(ValueError, match="past the limit"):
+                attempt()

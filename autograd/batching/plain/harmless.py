@@ -40,9 +40,8 @@ ATTRIBUTES = {
     "sum", "tolist", "transpose", "var",
 }  # fmt: skip
 # What a row, a number or a container would answer to, were it the thing asked. `x.dtype` tells a number from a Value.
-TELLING_ATTRIBUTES = {
-    name for kind in (np.ndarray, np.float64, np.ufunc, int, list, dict, str, FunctionType, Value) for name in dir(kind)
-} - ATTRIBUTES
+_KINDS = (np.ndarray, np.float64, int, list, dict, str, FunctionType, Value)
+TELLING_ATTRIBUTES = {"at", *(name for kind in _KINDS for name in dir(kind))} - ATTRIBUTES  # np.add.at writes
 
 
 def is_harmless(thing: Any) -> bool:

@@ -189,7 +189,7 @@ class Survey:
                 self._holders.append((part, set()))
                 for name, member in vars(cls).items():
                     if name[:2] == "__" and not _DORMANT.fullmatch(name) and callable(member):
-                        (self._excused if part.excused else self._waiting).append((member, name, line))
+                        self._queue(member, name, line, part.excused)
 
     def _look_in(self, holder: Any, tried: set[str]) -> None:
         is_class = type(holder) is _Part
@@ -199,8 +199,11 @@ class Survey:
             if (everything or name in self._names) and name not in tried:
                 tried.add(name)
                 self._found.add(name)
-                queue = self._excused if is_class and holder.excused else self._waiting
-                queue.append((members[name], f".{name}", self._names.get(name)))
+                self._queue(members[name], f".{name}", self._names.get(name), is_class and holder.excused)
+
+    def _queue(self, member: Any, name: str, line: Line | None, excused: bool) -> None:
+        is_ours = type(member) is FunctionType and trust.attributes_read(member) is not None
+        (self._excused if excused and not is_ours else self._waiting).append((member, name, line))
 
 
 def _is_open(thing: Any) -> bool:

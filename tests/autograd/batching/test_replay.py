@@ -218,3 +218,21 @@ def test_a_million_rows_need_little_memory():
     finally:
         tracemalloc.stop()
     assert outputs[-1] == approx(model(X[-1]).data)
+
+
+@pytest.mark.parametrize("also", [lambda row: 0, lambda row: row[3], lambda row: F.dot(row[:2], [1, 2])])
+@pytest.mark.parametrize("bias", [True, False])
+def test_a_wide_table_is_read_right_whatever_else_uses_it(also, bias):
+    model, X = (
+        nn.MLP(plan.WIDE, [3, 1], "tanh", bias=bias, seed=0),
+        np.random.default_rng(0).normal(size=(5, plan.WIDE)),
+    )
+    with arrays_only(600):
+        assert_same_as_scalar(lambda row, t: (model(row) - t) * also(row) + model(row), model.parameters(), X, X[:, 0])
+
+
+@pytest.mark.parametrize("f", [lambda w, x: w, lambda w, x: x, lambda w, x: 3 * w, lambda w, x: w * 1 + 0 * x])
+def test_a_result_need_not_use_both_the_row_and_the_parameters(f):
+    w = Value(2)
+    with arrays_only():
+        assert_same_as_scalar(lambda x: f(w, x), [w, Value(1)], [1, 2])

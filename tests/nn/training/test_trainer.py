@@ -1,0 +1,90 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.datasets import make_moons
+
+import nn
+
+X, Y = make_moons(30, noise=0.1, random_state=0)
+
+
+def new():
+    return nn.MLP(2, [3, 1], "tanh", "sigmoid", seed=0)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"batch_size": 7, "seed": 1, "l2": 0.1}, {"engine": "scalar", "batch_size": 9, "seed": 2}]
+)
+def test_runs_add_up_to_one_fit(options):
+    whole, pieces, runs = new(), new(), [2, 0, 3] + [1] * (0 if "engine" in options else 150)
+    options |= {"loss": "cross_entropy", "validation": (X[:5], Y[:5]), "lr": lambda step: 0.1 / (1 + step)}
+    expected, trainer = nn.fit(whole, X, Y, epochs=sum(runs), **options), nn.Trainer(pieces, X, Y, **options)
+    for epochs in runs:
+        history = trainer.run(epochs)
+        assert (history.snapshots[len(history.loss)] == pieces.parameter_vector).all()
+    assert (pieces.parameter_vector == whole.parameter_vector).all()
+    np.testing.assert_equal(dataclasses.asdict(history), dataclasses.asdict(expected))
+
+
+@pytest.mark.parametrize("through", ["runs", "callback"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda model, optimizer, scale: setattr(model.layers[0], "biases", [1, 2, 3]),
+        lambda model, optimizer, scale: setattr(model.layers[0].neurons[0], "activation", lambda z: z * z),
+        lambda model, optimizer, scale: setattr(optimizer, "lr", 0.5),
+        lambda model, optimizer, scale: optimizer.parameters.pop(),
+        lambda model, optimizer, scale: scale.__setitem__(0, 3),
+    ],
+)
+def test_an_edit_between_epochs_takes_effect(edit, through):
+    def start():
+        model, scale = new(), [1]
+        return model, nn.SGD(model.parameters()), scale, lambda p, t: scale[0] * (p - t) ** 2
+
+    by_hand, optimizer, scale, loss = start()
+    for epoch in range(3):
+        by_hand.zero_grad()
+        (sum(loss(by_hand(x), y) for x, y in zip(X, Y)) / 30).backward()
+        optimizer.step()
+        if epoch == 0:
+            edit(by_hand, optimizer, scale)
+
+    model, optimizer, scale, loss = start()
+    if through == "runs":
+        trainer = nn.Trainer(model, X, Y, loss, optimizer)
+        trainer.run()
+        edit(model, optimizer, scale)
+        history = trainer.run(2)
+    else:
+        history = nn.fit(
+            model, X, Y, loss, optimizer, 3, callback=lambda k, _: k == 1 and edit(model, optimizer, scale)
+        )
+    assert history.engine == "batched" and model.parameter_vector == approx(by_hand.parameter_vector)
+
+
+def test_nothing_is_traced_again_while_nothing_changes(monkeypatch):
+    trainer = nn.Trainer(new(), X, Y)
+    monkeypatch.setattr("autograd.batching.tracing.trace", None)
+    trainer.model.parameter_vector = np.ones(13)
+    assert [trainer.run().engine for _ in range(2)] == ["batched"] * 2
+
+
+def test_bad_input_is_refused_when_it_is_made_and_the_data_is_its_own():
+    with pytest.raises(ValueError, match="y, row 0.*0 and 1"):
+        nn.Trainer(new(), X, Y + 2, "cross_entropy")
+    data = X.copy()
+    trainer = nn.Trainer(new(), data, Y, batch_size=10, seed=0)
+    data[:] = np.nan
+    assert trainer.run(2).loss == nn.fit(new(), X, Y, epochs=2, batch_size=10, seed=0).loss
+
+
+def test_training_can_go_on_after_it_diverged():
+    model = nn.Neuron(2, "linear", seed=0)
+    trainer = nn.Trainer(model, X, Y, optimizer=nn.SGD(model.parameters(), lr=1e100))
+    with pytest.raises(nn.Diverged):
+        trainer.run(10)
+    model.parameter_vector, trainer.optimizer.lr = [0, 0, 0], 0.1
+    assert trainer.run(50).loss[-1] < Y.var()
