@@ -12,7 +12,8 @@ from autograd.analysis.paths import between
 from autograd.analysis.symbolic import partials_on_stand_ins
 from autograd.engine import Value, topological_order
 from autograd.functions import dot_op, total_op
-from autograd.output.tables import Report
+from autograd.output.notation import Notation
+from autograd.output.tables import Report, Table
 
 RULE = (
     "Forward: +, - and negation count as an addition, * and / as a multiplication, and any other operation as a "
@@ -49,11 +50,11 @@ class Cost(Report):
         """Backward over forward; 0 for a graph with no operations."""
         return self.backward / self.forward if self.forward else 0.0
 
-    def table(self) -> tuple[str, list[list[str]], str]:
+    def table(self, notation: Notation) -> Table:
         rows = [["pass", "additions", "multiplications", "function calls", "total"]]
         for name, count in [("forward", self.forward), ("backward", self.backward)]:
             rows.append([name, *(f"{n:,}" for n in (count.additions, count.multiplications, count.calls, count))])
-        return f"The backward pass costs {self.ratio:.2f} times the forward pass", rows, RULE
+        return Table(f"The backward pass costs {self.ratio:.2f} times the forward pass", rows, RULE)
 
 
 def count_operations(y: Value, wrt: Value | None = None) -> Cost:

@@ -1,5 +1,6 @@
 """Pictures, slides and animations. Each peer makes the same pictures in the way that its library offers."""
 
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,8 @@ def steps(side: str, sizes: list[int], format: str) -> Job:
     L, folder = _loss(sizes), tempfile.TemporaryDirectory()
 
     def job() -> float:
+        for cache in vars(sys.modules.get("autograd.stepping.canvas", sys)).values():  # as for a first export
+            getattr(cache, "cache_clear", bool)()
         e = explain(L)
         if side == "slide by slide":
             for k in range(len(e)):

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from nn import losses
+from nn.explaining import explain
 from nn.inspection import accuracy, collapse, gradient_sizes, risk
 from nn.modules import MLP, Layer, Neuron
 from nn.optim import SGD, Adam, Optimizer
@@ -15,8 +16,8 @@ from nn.training.trainer import Diverged, Trainer, TrainingWarning, fit
 
 __all__ = [
     "MLP", "SGD", "Adam", "Diverged", "History", "Layer", "Module", "Neuron", "Optimizer", "Trainer",
-    "TrainingWarning", "accuracy", "backpropagation", "collapse", "fit", "forward_recursion", "gradient_sizes", "load",
-    "losses", "plots", "risk", "save",
+    "TrainingWarning", "accuracy", "backpropagation", "collapse", "explain", "fit", "forward_recursion",
+    "gradient_sizes", "load", "losses", "plots", "risk", "save",
 ]  # fmt: skip
 
 if TYPE_CHECKING:

@@ -22,6 +22,7 @@ class Neuron(NeuronViews):
     """a = g(b + w₁x₁ + w₂x₂ + ...), with `nin` inputs x, as many weights w, a bias b, and the activation function g.
 
     `init` and `seed` choose the random starting weights. `nonlin=False` is another way to say activation="linear".
+    `subscripts` is the order of the two indices in a weight's name.
 
     >>> neuron = Neuron(2, activation="relu")
     >>> neuron.weights, neuron.biases = [2, -1], [0.5]
@@ -32,11 +33,12 @@ class Neuron(NeuronViews):
     def __init__(
         self, nin: int, activation: Activation = "relu", *,
         bias: bool = True, fused: bool = True, init: str | None = None, seed: Seed = None, nonlin: bool = True,
+        subscripts: str = "to-from",
     ) -> None:  # fmt: skip
         self.activation, self.fused = canonical(activation if nonlin else "linear"), fused
         self.w = [Value(w, role="parameter") for w in starting_weights(nin, self.activation, init, seed)]
         self.b = Value(0.0, role="parameter") if bias else None
-        notation.label_neuron(self)
+        notation.label_neuron(self, subscripts=subscripts)
 
     def forward(self, x: Any) -> Value:
         return self.activate(self.weighted_sum(x))

@@ -1,4 +1,4 @@
-"""The lectures' two recursions through a network, computed in their own terms and shown with their numbers."""
+"""Two recursions for a network's derivatives, computed in terms of neurons and layers and shown with their numbers."""
 
 from __future__ import annotations
 
@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from autograd.calculus import grad
 from autograd.engine import Value
+from autograd.output import latex
+from autograd.output.equations import Line, joined, separated
 from autograd.output.names import label_of, printable
-from autograd.output.tables import Report
-from autograd.output.text import factor, number
-from autograd.support import containers, errors
+from autograd.output.notation import Notation
+from autograd.output.tables import Report, Table
+from autograd.support import errors
 from nn.activations import value_and_slope
 from nn.losses import Loss
 from nn.modules import Neuron
@@ -47,21 +49,43 @@ class ForwardRecursion(Report):
         """d(output)/dw, for each output."""
         return [step.derivative for step in self.steps if step.layer == self.steps[-1].layer]
 
-    def table(self) -> tuple[str, list[list[str]], str]:
-        rows = [["neuron", "g′(z)", "direct", "Σ W · da′/dw", "da/dw"]]
+    def table(self, notation: Notation) -> Table:
+        n, before = notation, "a⁽ᵏ⁻¹⁾"
+        slope, carried = n.call("g′", "z"), f"{n.word('Σ')} W{n.times}{n.derivative(before, 'w')}"
+        rows: list[list[Any]] = [["neuron", [slope], "direct", [carried], [n.derivative("a⁽ᵏ⁾", "w")]]]
         for step in self.steps:
-            terms = " + ".join(f"{factor(w)}·{factor(d)}" for w, d in step.terms if d)
-            weighted = f"{terms} = {number(step.weighted_sum)}" if terms else "0"
+            terms = _terms(step, n)
+            weighted = [*terms, "=", n.numeral(step.weighted_sum)] if terms else ["0"]
+            slope_and_direct = [[n.numeral(step.slope)], [n.numeral(step.direct)]]
             rows.append(
                 [
-                    name("a", step.layer, step.neuron),
-                    number(step.slope),
-                    number(step.direct),
+                    [n.word(name("a", step.layer, step.neuron))],
+                    *slope_and_direct,
                     weighted,
-                    number(step.derivative),
+                    [n.numeral(step.derivative)],
                 ]
             )
-        return f"da/dw = g′(z) · (direct + Σ W · da′/dw), for w = {self.wrt}", rows, "Terms that are 0 are left out."
+        title = [n.derivative("a⁽ᵏ⁾", "w"), "=", slope + n.times + n.bracket(f"{n.word('direct')} + {carried}")]
+        return Table(title, rows, f"Here w = {self.wrt}, and k is the neuron's layer. Terms that are 0 are left out.")
+
+    def to_latex(self, document: bool = False) -> str:
+        """An equation for each neuron, as `align*` blocks, or with `document=True` as a file that compiles."""
+        n = latex.Latex()
+        lines = [joined(self.table(n).title), f"w = {n.name(self.wrt).text}"]
+        for step in self.steps:
+            inside = joined(separated("+", [[n.numeral(step.direct)], _terms(step, n) or ["0"]]))
+            a = n.derivative(name("a", step.layer, step.neuron), "w")
+            lines.append(f"{a} = {n.numeral(step.slope)}{n.times}{n.bracket(inside)} = {n.numeral(step.derivative)}")
+        return _as_latex(lines, document)
+
+
+def _terms(step: NeuronStep, n: Notation) -> Line:
+    return separated("+", [[f"{n.factor(w)}{n.times}{n.factor(d)}"] for w, d in step.terms if d])
+
+
+def _as_latex(lines: list[str], document: bool) -> str:
+    body = latex.align([[line] for line in lines])
+    return latex.document(body) if document else body
 
 
 def forward_recursion(model: Anatomy, x: Any, wrt: Value) -> ForwardRecursion:
@@ -98,20 +122,56 @@ class LayerStep(NamedTuple):
 @dataclass(frozen=True, repr=False)
 class Backpropagation(Report):
     loss: float
-    layers: list[LayerStep]  # in the model's order
+    layers: list[LayerStep]  # in the model's order, and laid out as `.weights` is
+    subscripts: str
 
-    def table(self) -> tuple[str, list[list[str]], str]:
-        rows = [["layer", "quantity", "from", "numbers"]]
-        for k, step in reversed(list(enumerate(self.layers, 1))):
-            source = "the loss" if k == len(self.layers) else f"{name('W', k + 1)}ᵀ {name('δ', k + 1)}"
-            lines = [("g′(z)", "the forward pass", step.slope), ("δ", "the loss, straight from z", step.delta)]
-            if step.d is not None:
-                lines = [("d = dL/da", source, step.d), lines[0], ("δ", "d ⊙ g′(z)", step.delta)]
-            lines += [("" if j else "dL/dW", "" if j else "δ a′ᵀ", row) for j, row in enumerate(step.dW)]
-            lines += [("dL/db", "δ", step.db)]
-            for i, (quantity, formula, numbers) in enumerate(lines):
-                rows.append(["" if i else str(k), quantity, formula, f"[ {'   '.join(map(number, numbers))} ]"])
-        return f"Backpropagation in matrices, from L = {number(self.loss)}", rows, "a′ is the layer's input."
+    def table(self, notation: Notation) -> Table:
+        rows: list[list[Any]] = [["layer", "quantity", "from", "numbers"]]
+        for k in range(len(self.layers), 0, -1):
+            for i, (quantity, formula, numbers) in enumerate(self._equations(k, notation)):
+                first, *rest = notation.matrix(numbers)
+                rows.append(["" if i else str(k), [quantity], [formula] if formula else "", [first]])
+                rows += [["", "", "", [line]] for line in rest]
+        return Table(
+            f"Backpropagation in matrices, from L = {Notation().numeral(self.loss)}",
+            rows,
+            "Vectors are columns, written here as rows.",
+        )
+
+    def to_latex(self, document: bool = False) -> str:
+        """Each layer's equations, as `align*` blocks, or with `document=True` as a file that compiles."""
+        n = latex.Latex()
+        lines = [f"L = {n.numeral(self.loss)}"]
+        for k in range(len(self.layers), 0, -1):
+            for quantity, formula, numbers in self._equations(k, n):
+                is_vector = isinstance(numbers, list)
+                lines.append(
+                    " = ".join(filter(None, [quantity, formula, n.matrix(numbers)[0] + r"^{\top}" * is_vector]))
+                )
+        return _as_latex(lines, document)
+
+    def _equations(self, k: int, n: Notation) -> list[tuple[str, str, Any]]:
+        """Each quantity, its formula if it has one, and its numbers: a matrix, or a list of one vector."""
+        step, from_to = self.layers[k - 1], self.subscripts == "from-to"
+        delta, before, above = name("δ", k), name("a", k - 1) if k > 1 else "x", name("W", k + 1)
+        d, slope = n.derivative("L", name("a", k)), n.call("g′", n.word(name("z", k)))
+        carried = f"{(n.word if from_to else n.transposed)(above)} {n.word(name('δ', k + 1))}"
+        left, right = (before, delta) if from_to else (delta, before)
+        return [
+            *[(d, carried * (k < len(self.layers)), [step.d])] * (step.d is not None),
+            (slope, "", [step.slope]),
+            (
+                n.word(delta),
+                n.derivative("L", name("z", k)) if step.d is None else f"{d} {n.each_times} {slope}",
+                [step.delta],
+            ),
+            (
+                n.derivative("L", name("W", k)),
+                f"{n.word(left)} {n.transposed(right)}",
+                step.dW.T if from_to else step.dW,
+            ),
+            (n.derivative("L", name("b", k)), n.word(delta), [step.db]),
+        ]
 
 
 def backpropagation(model: Anatomy, x: Any, target: Any = None, loss: Loss = "square") -> Backpropagation:
@@ -122,17 +182,11 @@ def backpropagation(model: Anatomy, x: Any, target: Any = None, loss: Loss = "sq
     """
     import numpy as np
 
-    from nn.training.criterion import Criterion
+    from nn.training.criterion import loss_of
 
     passes = _passes(model, x, "backpropagation")
     last = passes[-1][2]
-    if target is not None:
-        L = Criterion(loss)(last.a, containers.one_or_many("the target", target))
-    elif len(last.a) == 1:
-        L = last.a[0]
-    else:
-        raise ValueError(f"the model has {len(last.a)} outputs, so it needs a target to make one loss of them")
-
+    L = loss_of(last.a, target, loss)
     d = np.array([0.0 if a.role == "constant" else grad(L, a) for a in last.a])
     steps = []
     for layer, before, record in reversed(passes):
@@ -143,7 +197,7 @@ def backpropagation(model: Anatomy, x: Any, target: Any = None, loss: Loss = "sq
             through_a = np.allclose(delta, d * slope, rtol=1e-9, atol=1e-15)
             steps.append(LayerStep(d if through_a else None, slope, delta, dW=np.outer(delta, before), db=delta))
             d = W.T @ delta
-    return Backpropagation(L.data, steps[::-1])
+    return Backpropagation(L.data, steps[::-1], model.subscripts)
 
 
 def _passes(model: Anatomy, x: Any, view: str) -> list[tuple[list[Neuron], list[float], LayerValues]]:

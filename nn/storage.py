@@ -18,7 +18,7 @@ from nn.support import notation, prediction, shapes
 from nn.support.anatomy import Anatomy
 from nn.support.module import Module, everything_in
 
-FORMAT, VERSION = "chainrule-model", 1
+FORMAT, VERSION = "chainrule-model", 2
 MAX_BYTES = 50_000_000  # about two million weights
 _TOO_LARGE = f"its file would be past the limit of {MAX_BYTES:,} bytes"
 _LAYER_KEYS = {"activation", "fused", "weights", "biases"}
@@ -67,16 +67,19 @@ def _describe(model: Anatomy) -> dict[str, Any]:
     parameters = model.slots()
     if len(set(parameters)) < len(parameters) or any(p.op or p.role == "constant" for p in parameters):
         raise ValueError("it has tied, computed or constant weights")
-    usual = [
-        name
-        for k, neurons in enumerate(grid, 1)
-        for j, neuron in enumerate(neurons, 1)
-        for name in notation.parameter_names(neuron.nin, k if kind == "MLP" else None, None if kind == "Neuron" else j)[
-            : neuron.nin + (neuron.b is not None)
-        ]
-    ]
+    if len({neuron.subscripts for neurons in grid for neuron in neurons}) > 1:
+        raise ValueError("its neurons differ in their subscripts")
+    usual = []
+    for k, neurons in enumerate(grid, 1):
+        for j, neuron in enumerate(neurons, 1):
+            place = k if kind == "MLP" else None, None if kind == "Neuron" else j
+            usual += notation.parameter_names(neuron.nin, *place, model.subscripts)[
+                : neuron.nin + (neuron.b is not None)
+            ]
     labels = {str(k): label_of(p) for k, (p, name) in enumerate(zip(parameters, usual)) if p.label != name}
-    document = {"format": FORMAT, "version": VERSION, "kind": kind, "inputs": model.nin, "layers": layers}
+    # The oldest version that can hold the model, so that a class need not all upgrade at once.
+    news = {"version": 2, "subscripts": model.subscripts} if model.subscripts != "to-from" else {}
+    document = {"format": FORMAT, "version": 1, "kind": kind, "inputs": model.nin, **news, "layers": layers}
     return _checked(document | ({"labels": labels} if labels else {}))
 
 
@@ -115,7 +118,9 @@ def _checked(document: Any) -> dict[str, Any]:
         raise ValueError(
             f"it has format version {document['version']}, newer than this release's {VERSION}. Upgrade chainrule"
         )
-    _has_keys("the file", {"labels": {}} | document, {"format", "version", "kind", "inputs", "layers", "labels"})
+    keys = {"format", "version", "kind", "inputs", "layers", "labels"}
+    _has_keys("the file", {"labels": {}} | document, keys | ({"subscripts"} if document["version"] > 1 else set()))
+    arguments.choice("subscripts", document.get("subscripts", "to-from"), notation.ORDERS)
     kind, entries, nin = document["kind"], document["layers"], arguments.whole("inputs", document["inputs"])
     arguments.choice("kind", kind, ["Neuron", "Layer", "MLP"])
     if not isinstance(entries, list) or not entries:
@@ -154,6 +159,7 @@ def _build(document: dict[str, Any]) -> Anatomy:
     for entry in document["layers"]:
         rows, biases = entry["weights"], entry["biases"]
         options = {"bias": biases is not None, "fused": entry["fused"], "init": "zeros"}
+        options["subscripts"] = document.get("subscripts", "to-from")  # the only order in version 1
         layers.append(Layer(len(rows[0]), len(rows), entry["activation"], **options))
         layers[-1].weights = rows
         if biases is not None:

@@ -16,7 +16,8 @@ from typing import NamedTuple
 from autograd.analysis.paths import between
 from autograd.engine import Value, as_value, sweep
 from autograd.output import text
-from autograd.output.tables import Report
+from autograd.output.notation import Notation
+from autograd.output.tables import Report, Table
 from autograd.support import arguments, containers
 
 AGREE = 1e-6  # the relative difference that always counts as agreement
@@ -46,7 +47,7 @@ class GradCheck(Report):
     def __bool__(self) -> bool:
         return all(row.verdict == "ok" for row in self.rows)
 
-    def table(self) -> tuple[str, list[list[str]], str]:
+    def table(self, notation: Notation) -> Table:
         table = [["input", "at", "backprop", "by nudging", "verdict"]]
         for row in self.rows:
             nudged = (
@@ -57,7 +58,7 @@ class GradCheck(Report):
             verdict = f"{row.verdict}: {row.note}" if row.note else row.verdict
             table.append([row.input, text.number(row.at, 8), text.number(row.backprop, 8), nudged, verdict])
         agreed = sum(row.verdict == "ok" for row in self.rows)
-        return f"gradcheck: {agreed} of {len(self.rows)} slopes confirmed", table, ""
+        return Table(f"gradcheck: {agreed} of {len(self.rows)} slopes confirmed", table)
 
 
 def gradcheck(f: Callable[..., Value], point: Iterable[float]) -> GradCheck:

@@ -11,6 +11,7 @@ MAX_NODES = 2000
 MAX_SPAN = 4000  # edges, each counted once for every column that it crosses: Graphviz routes it through all of them
 
 Outline = dict[Value, Sequence[Value]]  # each node that is shown, with the inputs that are shown; inputs come first
+# A constant is not shown: it is written into the formula that uses it.
 
 
 def outline(roots: list[Value], collapse: bool = False, depth: int | None = None) -> Outline:
@@ -19,8 +20,7 @@ def outline(roots: list[Value], collapse: bool = False, depth: int | None = None
     waiting = deque(distance)
     while waiting:
         node = waiting.popleft()
-        sources = node.unit_inputs if collapse and node.unit_inputs is not None else node.inputs
-        shown[node] = () if distance[node] == depth else sources
+        shown[node] = () if distance[node] == depth else [x for x in sources_of(node, collapse) if x.role != "constant"]
         for source in shown[node]:
             if source not in distance:
                 distance[source] = distance[node] + 1
@@ -31,6 +31,10 @@ def outline(roots: list[Value], collapse: bool = False, depth: int | None = None
     if span(shown, column) > MAX_SPAN:
         raise _too_big(f"more than {MAX_SPAN:,} edges (counting a long edge once for each column it crosses)")
     return {node: shown[node] for node in sorted(shown, key=lambda node: -column[node])}
+
+
+def sources_of(node: Value, collapse: bool) -> Sequence[Value]:
+    return node.unit_inputs if collapse and node.unit_inputs is not None else node.inputs
 
 
 def columns(shown: Outline) -> dict[Value, int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 POSITIVE, NEGATIVE = "#e69f00", "#3a9ad9"
@@ -20,15 +21,20 @@ class Theme(NamedTuple):
     highlight: str
     collecting: str
     finished: str
+    carried: str  # the three parts of a step: the gradient that arrives, the local derivative, and their running total
+    local: str
+    total: str
     strongest_tint: float  # as much colour as still leaves the ink easy to read
 
 
 LIGHT = Theme(
-    "#ffffff", "#1c2128", "#59636e", "#7d8791", "#e2f3e8", "#efe7f8", "#e9edf1", "#c2185b", "#fff3cf", "#d3d9df", 0.85
-)
+    "#ffffff", "#1c2128", "#59636e", "#7d8791", "#e2f3e8", "#efe7f8", "#e9edf1", "#c2185b", "#fff3cf", "#e4e8ec",
+    "#0058b8", "#b8400a", "#00704f", 0.85,
+)  # fmt: skip
 DARK = Theme(
-    "#14181d", "#f0f3f6", "#aab4bf", "#8b96a1", "#1d3a2a", "#372b4b", "#2c343d", "#ff7eb0", "#4a3d16", "#47525e", 0.55
-)
+    "#14181d", "#f0f3f6", "#aab4bf", "#8b96a1", "#1d3a2a", "#372b4b", "#2c343d", "#ff7eb0", "#3d3312", "#303943",
+    "#80bdff", "#ffa166", "#58dcae", 0.55,
+)  # fmt: skip
 
 
 def gradient_colour(grad: float, largest: float, theme: Theme) -> str:
@@ -37,5 +43,10 @@ def gradient_colour(grad: float, largest: float, theme: Theme) -> str:
         return theme.paper
     size = max(0.0, 1 + (math.log10(abs(grad)) - math.log10(largest)) / DECADES)
     share = theme.strongest_tint * (0.18 + 0.82 * size**2)
-    channels = zip(bytes.fromhex(theme.paper[1:]), bytes.fromhex((POSITIVE if grad > 0 else NEGATIVE)[1:]))
-    return "#" + bytes(round(paper + share * (colour - paper)) for paper, colour in channels).hex()
+    return blend(theme.paper, POSITIVE if grad > 0 else NEGATIVE, share)
+
+
+@lru_cache(maxsize=256)
+def blend(paper: str, colour: str, share: float) -> str:
+    channels = zip(bytes.fromhex(paper[1:]), bytes.fromhex(colour[1:]))
+    return "#" + bytes(round(under + share * (over - under)) for under, over in channels).hex()

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
     from PIL.Image import Image
 
 
@@ -20,16 +20,24 @@ class Still(NamedTuple):
         return f"<picture, {len(self.png):,} bytes>"
 
 
-def snapshot(figure: Figure, dpi: float, colours: int = 128) -> Image:
-    """A figure as an image with few colours, which makes a small PNG or a frame of a GIF."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
+def pixels(canvas: Any) -> Image:
+    """What a matplotlib canvas has drawn."""
     from PIL import Image
 
-    figure.set_dpi(dpi)
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()  # type: ignore[no-untyped-call]
-    image = Image.frombytes("RGBA", canvas.get_width_height(physical=True), bytes(canvas.buffer_rgba()))  # type: ignore[no-untyped-call]
-    return image.convert("RGB").quantize(colours, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    return Image.frombytes("RGB", canvas.get_width_height(physical=True), canvas.buffer_rgba(), "raw", "RGBX")
+
+
+def with_few_colours(frames: Sequence[Image], colours: int = 128) -> list[Image]:
+    """One palette for all, which makes small PNGs and a steady GIF. It is chosen from a few of the frames."""
+    from PIL import Image
+
+    samples = [frames[k] for k in sorted({round(j * (len(frames) - 1) / 3) for j in range(4)})]
+    width, height = samples[0].width // 2, samples[0].height // 2
+    sheet = Image.new("RGB", (width, height * len(samples)))
+    for k, sample in enumerate(samples):
+        sheet.paste(sample.resize((width, height), Image.Resampling.NEAREST), (0, k * height))
+    palette = sheet.quantize(colours, Image.Quantize.MAXCOVERAGE)
+    return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
 
 
 def png(image: Image) -> bytes:
@@ -42,5 +50,5 @@ def gif(frames: list[Image], seconds: float) -> bytes:
     """A looping animation that rests on its last frame."""
     file = io.BytesIO()
     durations = [1000 * seconds] * (len(frames) - 1) + [3000]
-    frames[0].save(file, "gif", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    frames[0].save(file, "gif", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False)
     return file.getvalue()

@@ -27,11 +27,12 @@ def names_of(nodes: Iterable[Value]) -> dict[Value, str]:
     return {node: printable(name) for node, name in names.items() if name}
 
 
-def unique_names(nodes: list[Value], root: Value) -> dict[Value, str]:
+def unique_names(nodes: list[Value], root: Value | None) -> dict[Value, str]:
     """A different name for every node but the constants: v1, v2, ... where there is none, and z, z#2 for twins."""
     nodes = [node for node in dict.fromkeys(nodes) if node.role != "constant" or node is root]
     given = names_of(nodes)
-    given.setdefault(root, "out" if "y" in given.values() else "y")
+    if root is not None:
+        given.setdefault(root, "out" if "y" in given.values() else "y")
     taken = set(given.values())
     spare = (name for k in count(1) if (name := f"v{k}") not in taken)
     uses: Counter[str] = Counter()

@@ -1,10 +1,6 @@
-"""How numbers and operations are written, in every picture and text."""
+"""How numbers are written, in every picture and text."""
 
 from __future__ import annotations
-
-from autograd.engine import Op
-
-_SYMBOLS = {"*": "×", "-": "−", "neg": "−", "/": "÷", "**": "^", "total": "Σ"}
 
 
 def number(x: float, digits: int = 4) -> str:
@@ -21,7 +17,3 @@ def number(x: float, digits: int = 4) -> str:
 def factor(x: float, digits: int = 4) -> str:
     """A number after an operator, bracketed if it is negative."""
     return f"({number(x, digits)})" if x < 0 else number(x, digits)
-
-
-def symbol(op: Op) -> str:
-    return _SYMBOLS.get(op.name, op.name)

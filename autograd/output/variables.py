@@ -25,13 +25,14 @@ def callers_variables() -> Iterator[tuple[str, Value]]:
         return
     lasting: list[tuple[str, Any]] = []
     passing: list[tuple[str, Any]] = []
-    for scope in _scopes(frame):
+    for depth, scope in enumerate(_scopes(frame)):
         code = scope.f_code
         order, loops = _read(code)
         looping = {name for name, start, end in loops if start < scope.f_lasti < end}
         for name, held in sorted(scope.f_locals.items(), key=lambda item: order.get(item[0], len(order))):
             is_passing = name in looping or (code.co_name in _PASSING and name not in code.co_freevars)
-            (passing if is_passing else lasting).append((name, held))
+            if is_passing or depth == 0:  # an inner scope's other variables belong to an outer one
+                (passing if is_passing else lasting).append((name, held))
     # A leading underscore rules out IPython's _ and _12, which hold whatever a cell last showed.
     for items in (lasting + list(frame.f_globals.items()), passing):
         items = [(name, held) for name, held in items if name[:1] not in "_."]

@@ -1,9 +1,16 @@
-// Draws the scene that scene.py scripted. Every number and formula arrives as text; nothing is computed here.
+// Paints the scene that Python scripted. Every number and formula arrives ready; only the camera is worked out here.
+const FONT_SIZE = 14;
 const byId = (id) => document.getElementById(id);
-const scene = JSON.parse(byId('scene').textContent);
+const scene = JSON.parse(byId('data').textContent);
 const svg = byId('graph');
 const last = scene.frames.length - 1;
-let index = 0, timer = null, view = null, grabbed = null;
+const whole = [0, 0, scene.width, scene.height];
+let index = 0, aside = null, timer = null;
+let camera = {x: 0, y: 0, scale: 1};  // the point at the centre, and pixels to a point
+let chosenScale = null;  // once the viewer has zoomed
+let overview = false;
+
+// ---- The picture
 
 function add(parent, tag, attributes = {}) {
   const element = parent.appendChild(document.createElementNS(svg.namespaceURI, tag));
@@ -11,54 +18,175 @@ function add(parent, tag, attributes = {}) {
   return element;
 }
 
-const edges = scene.edges.map((points) => {
-  const group = add(svg, 'g');
-  add(group, 'path', {d: `M${points[0]}C${points.slice(1, -1).join(' ')}L${points.at(-1)}`});
-  return {group, points, arrow: add(group, 'polygon')};
-});
-
-const boxes = scene.boxes.map((box) => {
-  const group = add(svg, 'g', {transform: `translate(${box.x} ${box.y})`});
-  const rx = ['input', 'constant'].includes(box.role) ? 0 : 7, x = (box.tab + box.width) / 2;
-  add(group, 'rect', {class: 'outline', width: box.width, height: box.height, rx});
-  if (box.tab) {
-    add(group, 'rect', {class: 'tab', x: 3, y: 3, width: box.tab - 3, height: box.height - 6});
-    add(group, 'text', {x: box.tab / 2 + 1.5, y: box.height / 2 + 4.5}).textContent = box.operation;
-  }
-  const value = add(group, 'text', {class: 'value', x, y: 17.5});
-  return {box, group, value, derivative: add(group, 'text', {class: 'derivative', x, y: 34.5})};
-});
-
-function arrowhead(points, length) {
+function addEdge(curve, classes, length, reverse = false) {
+  const group = add(svg, 'g', {class: `edge ${classes}`});
+  add(group, 'path', {d: `M${curve[0]}C${curve.slice(1, -1).join(' ')}L${curve.at(-1)}`});
+  const points = reverse ? [...curve].reverse() : curve;
   const [x, y] = points.at(-1);
   const [backX, backY] = points.findLast((p) => p[0] !== x || p[1] !== y) ?? [x - 1, y];
   const k = length / Math.hypot(backX - x, backY - y), dx = k * (backX - x), dy = k * (backY - y);
-  return [[x, y], [x + dx - 0.42 * dy, y + dy + 0.42 * dx], [x + dx + 0.42 * dy, y + dy - 0.42 * dx]].join(' ');
+  add(group, 'polygon', {points: [x, y, x + dx - 0.42 * dy, y + dy + 0.42 * dx, x + dx + 0.42 * dy, y + dy - 0.42 * dx]});
+  return group;
 }
 
-function show(wanted) {
-  index = Math.max(0, Math.min(last, wanted));
-  const frame = scene.frames[index];
-  const states = new Map(scene.frames.slice(0, index + 1).flatMap((f) => f.changes.map(([k, ...state]) => [k, state])));
-  const current = index ? frame.changes.slice(0, 1).map(([k]) => k) : [];
-  boxes.forEach(({box, group, value, derivative}, k) => {
-    const [state, text] = states.get(k) ?? ['waiting', ''];
-    group.setAttribute('class', `node ${box.role} ${state}${current.includes(k) ? ' current' : ''}`);
-    value.textContent = (box.name ? box.name + ' = ' : '') + (state === 'waiting' ? '?' : box.value);
-    derivative.textContent = text;
-  });
-  edges.forEach(({group, points, arrow}, k) => {
-    const lit = frame.edges.includes(k);
-    group.setAttribute('class', lit ? 'edge current' : 'edge');
-    arrow.setAttribute('points', arrowhead(lit && frame.reverse ? [...points].reverse() : points, lit ? 13 : 8));
-  });
+for (const wire of scene.wires) addEdge(wire.curve, wire.mark, 7);
+const boxes = scene.boxes.map((box) => {
+  const group = add(svg, 'g');
+  add(group, 'rect', {class: 'outline', width: box.width, height: box.height, rx: box.role === 'input' ? 0 : 7});
+  if (box.opens !== null) {
+    group.setAttribute('role', 'button');
+    group.setAttribute('tabindex', 0);
+    group.setAttribute('aria-label', scene.asides[box.opens].title);
+    group.onclick = () => open(aside === box.opens ? null : box.opens);
+    group.onkeydown = (event) => event.key === 'Enter' && group.onclick();
+  }
+  return group;
+});
+const cells = scene.cells.map((cell) => add(boxes[cell.box], 'text', {x: cell.x, y: cell.y}));
+const tag = add(svg, 'text', {id: 'tag', class: 'local'});
+
+function write(parent, lines) {
+  parent.replaceChildren(...lines.map((pieces) => {
+    const line = Object.assign(document.createElement('div'), {className: 'line', role: 'math'});
+    line.classList.toggle('continued', scene.terms[pieces[0][0]][0] === '=');
+    line.ariaLabel = pieces.map(([k]) => scene.terms[k][0]).join(' ');
+    for (const [k, tone] of pieces) {
+      const innerHTML = scene.terms[k][1];  // made by Python, which escaped every label
+      const className = `${tone} ${innerHTML.startsWith('<math') ? '' : 'word'}`;
+      line.append(Object.assign(document.createElement('span'), {className, innerHTML}));
+    }
+    return line;
+  }));
+}
+
+// A formula is never cut off: first it shrinks a little, and then its panel grows.
+function fitFormula() {
+  const lines = byId('lines'), panel = byId('panel');
+  const overflows = () => lines.scrollHeight > lines.clientHeight + 1 || lines.scrollWidth > lines.clientWidth + 1;
+  lines.style.fontSize = panel.style.height = '';
+  let size = parseFloat(getComputedStyle(lines).fontSize);
+  const shrinkTo = (least) => {
+    while (overflows() && size > least) lines.style.fontSize = `${size = Math.max(least, size - 1)}px`;
+  };
+  shrinkTo(Math.max(15, 0.72 * size));
+  if (overflows()) {
+    const spare = svg.clientHeight - (aside === null && index === last ? 60 : 190);
+    panel.style.height = `${panel.offsetHeight + Math.max(0, Math.min(spare, lines.scrollHeight - lines.clientHeight + 4))}px`;
+    shrinkTo(readable());
+  }
+}
+
+function paint() {
+  const frame = aside === null ? scene.frames[index] : scene.asides[aside];
   byId('title').textContent = frame.title;
-  byId('lines').replaceChildren(...frame.lines.map((textContent) => Object.assign(document.createElement('div'), {textContent})));
+  byId('close').hidden = aside === null;
+  write(byId('key'), frame.keyed ? scene.key : []);
+  write(byId('lines'), frame.lines);
+  fitFormula();
+  const view = aim(frame);
+
+  const past = scene.frames.slice(0, index + 1);
+  const texts = new Map(past.flatMap((f) => f.texts)), states = new Map(past.flatMap((f) => f.states));
+  const tones = new Map(frame.tones);
+  scene.cells.forEach((cell, k) => {
+    cells[k].textContent = texts.get(k) ?? cell.text;
+    cells[k].setAttribute('class', `${cell.bold ? 'bold' : ''} ${tones.get(k) ?? ''}`);
+  });
+  svg.querySelectorAll('.edge.current').forEach((edge) => edge.remove());
+  const lit = view ? [...view.wires.map((k) => scene.wires[k].curve), ...view.curves] : [];
+  for (const curve of lit) svg.insertBefore(addEdge(curve, 'current', 13, frame.reverse), boxes[0]);
+  scene.boxes.forEach((box, k) => {
+    const [x, y] = view?.moved?.[0] === k ? view.moved.slice(1) : [box.x, box.y];
+    const classes = ['node', box.role, box.mark, states.get(k) ?? 'waiting'];
+    if (box.opens !== null) classes.push('opens');
+    if (view?.boxes.includes(k)) classes.push('current');
+    boxes[k].setAttribute('class', classes.join(' '));
+    boxes[k].setAttribute('transform', `translate(${x} ${y})`);
+  });
+  svg.classList.toggle('close-up', Boolean(view?.moved));
+  tag.textContent = view?.tag ? frame.tag : '';
+  tag.setAttribute('transform', `translate(${view?.tag ?? 0})`);
+
   byId('slider').value = index;
-  byId('slider').setAttribute('aria-valuetext', frame.title);
+  byId('slider').setAttribute('aria-valuetext', scene.frames[index].title);
   byId('previous').setAttribute('aria-disabled', index === 0);
   byId('next').setAttribute('aria-disabled', index === last);
-  if (current.length) follow(scene.boxes[current[0]]);
+  byId('fit').setAttribute('aria-pressed', overview);
+}
+
+// ---- The camera
+
+const clamp = (x, low, high) => Math.max(low, Math.min(high, x));
+const room = () => svg.getBoundingClientRect();
+const readable = () => clamp(Math.min(innerWidth / 90, innerHeight / 50), 11, 18);  // pixels: 11 on a phone, 14 at 720p
+const scaleToFit = ([, , width, height]) => Math.min(room().width / width, room().height / height);
+
+function look(x, y, scale) {
+  camera = {x, y, scale};
+  const width = room().width / scale, height = room().height / scale;
+  svg.setAttribute('viewBox', [x - width / 2, y - height / 2, width, height].join(' '));
+}
+
+// Choose the fullest view that fits at a readable size, and move no further than it takes to have it in sight.
+function aim(frame) {
+  const least = 1.002 * readable() / FONT_SIZE, all = Math.min(scaleToFit(whole), 1.9 * least);
+  const scale = overview ? all : chosenScale ?? Math.max(all, least);
+  if (scale <= all) {
+    look(scene.width / 2, scene.height / 2, scale);
+    return frame.views[0];
+  }
+  const view = frame.views.find(({rect}) => scaleToFit(rect) >= scale) ?? frame.views.at(-1);
+  const rect = view?.rect ?? [camera.x, camera.y, 0, 0];
+  const used = chosenScale ?? Math.min(scale, scaleToFit(rect));
+  const centre = (axis, now, pixels) => {
+    const half = pixels / used / 2, start = rect[axis], end = start + rect[axis + 2], size = whole[axis + 2];
+    const inSight = now - half <= start && end <= now + half;
+    const wanted = size < 2 * half ? size / 2 : clamp(inSight ? now : (start + end) / 2, half, size - half);
+    return end - start > 2 * half ? (start + end) / 2 : clamp(wanted, end - half, start + half);
+  };
+  look(centre(0, camera.x, room().width), centre(1, camera.y, room().height), used);
+  return view;
+}
+
+// The point under (clientX, clientY) stays there.
+function zoom(factor, clientX = room().left + room().width / 2, clientY = room().top + room().height / 2) {
+  const scale = clamp(camera.scale * factor, Math.min(0.5, scaleToFit(whole) / 2), 8), shift = 1 / camera.scale - 1 / scale;
+  const {left, top, width, height} = room();
+  look(camera.x + (clientX - left - width / 2) * shift, camera.y + (clientY - top - height / 2) * shift, scale);
+  chosenScale = scale;
+  overview = false;
+  byId('fit').setAttribute('aria-pressed', false);
+}
+
+const pointers = new Map();
+svg.onpointerdown = (event) => pointers.set(event.pointerId, event);
+for (const end of ['pointerup', 'pointercancel']) addEventListener(end, (event) => pointers.delete(event.pointerId));
+svg.onpointermove = (event) => {
+  const before = pointers.get(event.pointerId);
+  if (before && !event.buttons) pointers.delete(event.pointerId);  // it was let go outside the page
+  if (!before || !event.buttons) return;
+  const dx = event.clientX - before.clientX, dy = event.clientY - before.clientY;
+  if (!svg.hasPointerCapture(event.pointerId) && Math.hypot(dx, dy) < 4) return;  // so far, it is a click
+  svg.setPointerCapture(event.pointerId);
+  pointers.set(event.pointerId, event);
+  const other = [...pointers.values()].find((pointer) => pointer !== event);
+  const gap = (pointer) => Math.hypot(pointer.clientX - other.clientX, pointer.clientY - other.clientY) || 1;
+  if (other) zoom(gap(event) / gap(before), other.clientX, other.clientY);
+  else look(clamp(camera.x - dx / camera.scale, 0, scene.width), clamp(camera.y - dy / camera.scale, 0, scene.height), camera.scale);
+};
+svg.addEventListener('touchmove', (event) => event.touches.length > 1 && event.preventDefault(), {passive: false});
+svg.addEventListener('wheel', (event) => {
+  if (!event.ctrlKey && !event.metaKey) return;  // plain scrolling belongs to the page
+  event.preventDefault();
+  zoom(Math.exp(-event.deltaY / 300), event.clientX, event.clientY);
+}, {passive: false});
+
+// ---- The controls
+
+function show(wanted) {
+  index = clamp(wanted, 0, last);
+  aside = null;
+  paint();
 }
 
 function pause() {
@@ -75,56 +203,30 @@ function play() {
 
 function go(wanted) { pause(); show(wanted); }
 
-// The view is a centre and a zoom, where 1 fits the whole graph.
-function look(x, y, zoom) {
-  view = {x: Math.max(0, Math.min(scene.width, x)), y: Math.max(0, Math.min(scene.height, y)), zoom};
-  const width = scene.width / zoom, height = scene.height / zoom;
-  svg.setAttribute('viewBox', [view.x - width / 2, view.y - height / 2, width, height].join(' '));
-}
-
-function fit() {
-  const scale = Math.min(svg.clientWidth / scene.width, svg.clientHeight / scene.height);
-  look(scene.width / 2, scene.height / 2, scale > 1.8 ? 1.8 / scale : 1);  // a tiny graph need not fill the page
-}
-
-function zoomBy(factor) { look(view.x, view.y, Math.max(0.2, Math.min(60, view.zoom * factor))); }
-
-// When zoomed in, keep the node that is changing in sight.
-function follow(box) {
-  const x = box.x + box.width / 2, y = box.y + box.height / 2;
-  const hidden = Math.abs(x - view.x) > scene.width / view.zoom / 2 || Math.abs(y - view.y) > scene.height / view.zoom / 2;
-  if (view.zoom > 1 && hidden) look(x, y, view.zoom);
-}
+function open(wanted) { pause(); aside = wanted; paint(); }
 
 byId('previous').onclick = () => go(index - 1);
 byId('next').onclick = () => go(index + 1);
 byId('play').onclick = () => (timer ? pause() : play());
 byId('slider').max = last;
 byId('slider').oninput = (event) => go(Number(event.target.value));
-byId('in').onclick = () => zoomBy(1.4);
-byId('out').onclick = () => zoomBy(1 / 1.4);
-byId('fit').onclick = fit;
+byId('close').onclick = () => open(null);
+byId('in').onclick = () => zoom(1.4);
+byId('out').onclick = () => zoom(1 / 1.4);
+byId('fit').onclick = () => { overview = !overview; chosenScale = null; paint(); };
 byId('theme').onclick = () => document.documentElement.classList.toggle('dark');
+// After a click, Space must step, and not press that button again.
+for (const button of document.querySelectorAll('button')) button.addEventListener('click', (e) => e.detail && button.blur());
 document.onkeydown = (event) => {
-  const wanted = {ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: last}[event.key];
-  if (wanted === undefined || event.altKey || event.metaKey) return;
+  const step = {ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1, Home: -last, End: last, Escape: 0};
+  if (event.target.tagName !== 'BUTTON') step[' '] = event.shiftKey ? -1 : 1;
+  if (!(event.key in step) || event.altKey || event.metaKey || event.ctrlKey) return;
   event.preventDefault();
-  go(wanted);
-};
-svg.addEventListener('wheel', (event) => {
-  if (!event.ctrlKey && !event.metaKey) return;  // plain scrolling belongs to the page
-  event.preventDefault();
-  zoomBy(Math.exp(-event.deltaY / 300));
-}, {passive: false});
-svg.onpointerdown = (event) => { grabbed = event; svg.setPointerCapture(event.pointerId); };
-svg.onlostpointercapture = () => { grabbed = null; };
-svg.onpointermove = (event) => {
-  if (!grabbed) return;
-  const scale = svg.getScreenCTM().a;
-  look(view.x - (event.clientX - grabbed.clientX) / scale, view.y - (event.clientY - grabbed.clientY) / scale, view.zoom);
-  grabbed = event;
+  go(index + step[event.key]);
 };
 
-if (matchMedia('(prefers-color-scheme: dark)').matches) document.documentElement.classList.add('dark');
-fit();
-show(0);
+const night = matchMedia('(prefers-color-scheme: dark)');
+night.onchange = () => document.documentElement.classList.toggle('dark', night.matches);
+if (night.matches) night.onchange();
+new ResizeObserver(() => room().width && paint()).observe(document.body);
+if (room().width) paint();

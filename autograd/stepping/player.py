@@ -1,47 +1,38 @@
-"""Pack a scene, with the player's HTML, CSS and JavaScript, into one page that fetches nothing."""
+"""Hand a scene to the player's HTML, CSS and JavaScript."""
 
 from __future__ import annotations
 
-import base64
-import json
-from dataclasses import asdict
-from html import escape
-from importlib.resources import files
-from string import Template
+from typing import Any
 
-from autograd.output.colours import DARK, LIGHT, Theme
-from autograd.output.fonts import WEB_FONTS
-from autograd.stepping.scene import Scene
+from autograd.output import frames
+from autograd.output.equations import Piece, markup
+from autograd.stepping.scene import Frame, Scene
+
+
+def payload(scene: Scene) -> dict[str, Any]:
+    """The scene as plain data. Each different term is typeset once, in `terms`, and the lines point to it."""
+    terms: dict[Piece, int] = {}
+
+    def numbered(lines: list[list[Piece]]) -> list[list[tuple[int, str]]]:
+        return [[(terms.setdefault(p._replace(tone=""), len(terms)), p.tone) for p in line] for line in lines]
+
+    def plain(frame: Frame) -> dict[str, Any]:
+        return vars(frame) | {"lines": numbered(frame.lines), "views": list(map(vars, frame.views))}
+
+    data = vars(scene) | {name: list(map(vars, getattr(scene, name))) for name in ("boxes", "cells", "wires")}
+    data |= {
+        "key": numbered(scene.key),
+        "frames": list(map(plain, scene.frames)),
+        "asides": list(map(plain, scene.asides)),
+    }
+    return data | {"terms": [(piece.text, markup(piece)) for piece in terms]}
 
 
 def page(scene: Scene, dark: bool = False) -> str:
-    html, css, script = (
-        files(__package__).joinpath(f"player.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
-    )
-    data = json.dumps(asdict(scene), ensure_ascii=False, separators=(",", ":"))
-    return Template(html).substitute(
-        style=f":root{{--font:{WEB_FONTS};{_colours(LIGHT)}}}:root.dark{{{_colours(DARK)}}}{css}",
-        classes=" ".join(["wide"] * scene.wide + ["dark"] * dark),
-        scene=data.replace("<", "\\u003c"),  # so that no label can close the script
-        script=script,
-    )
+    return frames.page(__package__, "player", payload(scene), dark)
 
 
 def embedded(scene: Scene, poster: bytes) -> str:
-    """The page in a sandboxed iframe. An untrusted notebook strips the iframe, which uncovers the poster."""
-    if scene.wide:
-        height = round(min(620, 250 + scene.height * min(1.3, 850 / scene.width)))
-    else:
-        height = round(min(720, max(420, 110 + scene.height)))
-    return (
-        '<div class="chainrule-player"><style>.chainrule-player iframe + img { display: none !important }</style>'
-        f'<iframe title="The chain rule, step by step" sandbox="allow-scripts" width="100%" height="{height}" '
-        f'style="border: 1px solid {LIGHT.line}; border-radius: 6px; box-sizing: border-box" '
-        f'srcdoc="{escape(page(scene)).replace("$", "&#36;")}"></iframe>'
-        '<img alt="The last step of the sweep. Trust the notebook, or run the cell, to step through it." '
-        f'src="data:image/png;base64,{base64.b64encode(poster).decode()}"></div>'
-    )
-
-
-def _colours(theme: Theme) -> str:
-    return "".join(f"--{name}:{colour};" for name, colour in theme._asdict().items() if isinstance(colour, str))
+    height = round(min(700, 260 + max(130, scene.height * min(1.2, max(0.8, 880 / scene.width)))))
+    in_place = "The last step of the sweep. Trust the notebook, or run the cell, to step through it."
+    return frames.embedded(page(scene), "The chain rule, step by step", height, poster, in_place, "tall-if-narrow")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,9 +13,11 @@ from autograd.analysis.recorded import recorded_numbers
 from autograd.analysis.symbolic import partials_on_stand_ins
 from autograd.calculus import forward_sweep
 from autograd.engine import Value, local_derivatives, sweep, topological_order
+from autograd.output.equations import Line, separated
 from autograd.output.names import unique_names
-from autograd.stepping.formulas import Notation
+from autograd.output.notation import Notation
 from autograd.stepping.steps import Step
+from autograd.support import arguments
 
 
 @dataclass
@@ -48,56 +51,50 @@ class Recording:
         assert self.wrt is not None
         return self.derivatives.get(self.root if self.mode == "forward" else self.wrt, 0.0)
 
-    def opening(self, notation: Notation) -> str:
-        return f"{notation.derivative(self.names[self.anchor], self.names[self.anchor])} = 1"
+    def opening(self, notation: Notation) -> Line:
+        return [notation.derivative(self.names[self.anchor], self.names[self.anchor]), "=", "1"]
 
-    def results(self, notation: Notation) -> list[str]:
+    def results(self, notation: Notation) -> list[Line]:
         """What the sweep was for: the derivative by `wrt`, or by every leaf."""
         found = (
-            {self.wrt: self.gradient}
-            if self.wrt is not None
-            else {x: g for x, g in self.derivatives.items() if not x.op}
+            {x: g for x, g in self.derivatives.items() if not x.op} if self.wrt is None else {self.wrt: self.gradient}
         )
-        return [
-            f"{notation.derivative(self.names[self.root], self.names[x])} = {notation.numeral(g)}"
-            for x, g in found.items()
-        ]
+        root = self.names[self.root]
+        return [[notation.derivative(root, self.names[x]), "=", notation.numeral(g)] for x, g in found.items()]
 
-    def definition(self, node: Value, notation: Notation, numbers: bool = False) -> str:
-        """How a node was computed, from the names of its inputs or from their numbers."""
-        sources = [(x, number) for x, number in zip(node.inputs, node.recorded) if x.role != "constant"]
-        known = {x: notation.number(number) if numbers else notation.name(self.names[x]) for x, number in sources}
-        return notation.spell(node, known).text
-
-    def forward_pass(self, notation: Notation) -> list[str]:
-        return [
-            " = ".join(
-                [notation.name(self.names[x]).text, self.definition(x, notation), notation.numeral(self.numbers[x])]
-            )
-            for x in self.order
-            if x.op
-        ]
+    def computation(self, node: Value, notation: Notation, numbers: bool = False) -> Line:
+        """node = its formula = its value. With `numbers`, the formula comes again with its inputs' numbers."""
+        formulas = [notation.definition(node, self.names), *[notation.definition(node)] * numbers]
+        steps = dict.fromkeys([notation.name(self.names[node]).text, *formulas, notation.numeral(self.numbers[node])])
+        return separated("=", [[step] for step in steps])
 
 
-def record(root: Value, mode: str, wrt: Value | None, digits: int) -> Recording:
-    everything = topological_order(root)
-    order = everything if wrt is None else between([wrt], root, everything)
+def record(root: Value, mode: str, wrt: Value | None, digits: int, order: list[Value] | None = None) -> Recording:
+    """`order` is the nodes to sweep, in a topological order, if not those that `backward()` would."""
+    arguments.choice("mode", mode, ["backward", "forward"])
+    if mode == "forward" and wrt is None:
+        raise ValueError("forward mode follows one input at a time: say which with wrt=")
+    digits, everything = arguments.whole("digits", digits), topological_order(root)
+    order = order or everything
+    order = order if wrt is None else between([wrt], root, order)
     names = unique_names(everything if wrt is None else [*everything, wrt], root)
     r = Recording(root, mode, wrt, digits, order, names, recorded_numbers(everything), {}, [], [])
-    amounts: list[tuple[float, float, float, float]] = []
+    amounts: list[tuple[float, float, float, float, int]] = []
 
     def watched(node: Value, totals: dict[Value, float]) -> Iterator[tuple[Value, Any]]:
         """Hand the sweep each edge, and look at its running totals before and after."""
+        uses, used = Counter(node.inputs), Counter[Value]()
         for i, (source, local) in zip(positions(node, totals), local_derivatives(node, totals)):
             giver, taker = (node, source) if mode == "backward" else (source, node)
             before = totals[taker]
             yield source, local
             r.edges.append((node, i))
-            amounts.append((local, totals[giver], before, totals[taker]))
+            used[source] += uses[source] > 1
+            amounts.append((float(local), float(totals[giver]), float(before), float(totals[taker]), used[source]))
 
     r.derivatives = sweep(order, watched) if mode == "backward" else forward_sweep(order, r.anchor, watched)
     r.steps = [
-        Step(mode, names[r.anchor], names[node], names[node.inputs[i]], i, rule, *map(float, numbers))
+        Step(mode, names[r.anchor], names[node], names[node.inputs[i]], i, rule, *numbers)
         for (node, i), rule, numbers in zip(r.edges, r.rules(Notation(digits)), amounts)
     ]
     return r

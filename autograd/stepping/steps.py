@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autograd.output import text
-from autograd.stepping.formulas import SUM, Notation
+from autograd.output.equations import Line, Toned, Wording, joined, product
+from autograd.output.notation import Notation
 
 MAX_PATHS = 1000
 
@@ -28,36 +29,43 @@ class Step:
     carried: float  # d(anchor)/d(node), or in forward mode d(input)/d(anchor)
     before: float
     after: float
+    use: int = 0  # which time the input comes into the node, from 1; 0 if it comes only once
 
     @property
     def contribution(self) -> float:
         return self.local * self.carried
 
-    def said(self, notation: Notation, rule: str | None = None) -> tuple[str, str, str]:
+    def said(self, notation: Notation, rule: str | None = None) -> list[Line]:
         """The step three ways: the chain rule, the local rule, and the numbers."""
-        d, times = notation.derivative, f" {notation.times.strip()} "
-        local = d(self.node, self.input)
+        d = notation.derivative
+        local = Toned(notation.local(self.node, self.input, self.use), "local")
+        numbers = [Toned(notation.factor(self.carried), "carried"), Toned(notation.factor(self.local), "local")]
         if self.mode == "backward":
-            total, factors, numbers = (
-                d(self.anchor, self.input),
-                [d(self.anchor, self.node), local],
-                [self.carried, self.local],
-            )
+            total, factors = d(self.anchor, self.input), [Toned(d(self.anchor, self.node), "carried"), local]
         else:
-            total, factors, numbers = (
-                d(self.node, self.anchor),
-                [local, d(self.input, self.anchor)],
-                [self.local, self.carried],
-            )
-        product = times.join(notation.later(notation.number(x), SUM) for x in numbers)
-        return (
-            f"{total} {notation.gains} {times.join(factors)}",
-            f"{local} = {self.rule if rule is None else rule}",
-            f"{notation.numeral(self.before)} + {product} = {notation.numeral(self.after)}",
-        )
+            total, factors = d(self.node, self.anchor), [local, Toned(d(self.input, self.anchor), "carried")]
+            numbers.reverse()
+        before, after = (Toned(notation.numeral(x), "total") for x in (self.before, self.after))
+        return [
+            [Toned(total, "total"), notation.gains, *product(notation, *factors)],
+            [local, "=", Toned(self.rule if rule is None else rule, "local")],
+            [before, "+", *product(notation, *numbers), "=", after],
+        ]
 
     def __str__(self) -> str:
-        return "      ".join(self.said(Notation()))
+        return "      ".join(map(joined, self.said(Notation())))
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some steps of a sweep that are told as one."""
+
+    title: str
+    steps: tuple[Step, ...]
+    said: Wording = field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return "\n  ".join([self.title, *map(joined, self.said(Notation()))])
 
 
 class Path(NamedTuple):

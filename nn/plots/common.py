@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -13,6 +13,7 @@ from autograd.batching.tables import Array
 from autograd.output.colours import NEGATIVE, POSITIVE
 from autograd.output.fonts import plain_text
 from autograd.output.names import printable
+from nn.support import notation
 
 # Okabe and Ito's colours, and three of Paul Tol's. Markers and dashes differ too, so that colour is never the only cue.
 COLOURS = ["#0072b2", POSITIVE, "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#332288", "#999933", "#882255", "#555555"]
@@ -66,3 +67,24 @@ def padded(numbers: Array) -> tuple[float, float]:
     low, high = float(numbers.min()), float(numbers.max())
     room = 0.12 * (high - low) or 0.5
     return low - room, high + room
+
+
+def column_names(X: Any, count: int, letter: str = "x") -> list[str]:
+    """A DataFrame's or a Series's own names, and otherwise x₁, x₂, ..."""
+    given = list(getattr(X, "columns", [getattr(X, "name", None)]))
+    if len(given) == count and all(isinstance(name, str) for name in given):
+        return list(map(printable, given))
+    return [letter] if count == 1 else notation.numbered(letter, count)
+
+
+def name_axes(ax: Any, names: Sequence[str]) -> None:
+    for axis, name in zip("xyz", names):
+        getattr(ax, f"set_{axis}label")(name, **plain_text(name))
+
+
+def in_three_dimensions(ax: Axes) -> Any:
+    """The axes if they are 3-D, and otherwise such axes in their place."""
+    if ax.name == "3d":
+        return ax
+    ax.set_axis_off()
+    return ax.inset_axes((0, 0, 1, 1), projection="3d")

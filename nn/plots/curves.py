@@ -13,7 +13,7 @@ from autograd.output.fonts import plain_text
 from nn import inspection
 from nn.activations import Activation, canonical, name_of, value_and_slope
 from nn.losses import Loss
-from nn.plots.common import COLOURS, MARKERS, axes, labelled, legend, line_style, panels
+from nn.plots.common import COLOURS, MARKERS, axes, column_names, labelled, legend, line_style, name_axes, panels
 from nn.support.data import examples_for
 from nn.support.module import Module
 from nn.training.history import History
@@ -66,6 +66,7 @@ def loss_curves(histories: Any, *, accuracy: bool = False, log: bool = False, ax
 def regression(models: Any, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
     """Data with one input and one output, and the curve of one model, or of a list or dict of them."""
     fits: dict[str, Module] = labelled(models, "model")
+    names = column_names(X, 1) + column_names(y, 1, "y")
     X, Y = examples_for(next(iter(fits.values())), X, y)
     if X.shape[1] != 1 or Y.shape[1] != 1:
         raise ValueError(f"this figure needs one input and one output, got {X.shape[1]} and {Y.shape[1]}")
@@ -76,7 +77,7 @@ def regression(models: Any, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
     keys += [
         (ax.plot(xs, curve, linewidth=2, **line_style(k))[0], label) for k, (label, curve) in enumerate(curves.items())
     ]
-    ax.set(xlabel="x", ylabel="y")
+    name_axes(ax, names)
     legend(ax, keys)
     return ax
 

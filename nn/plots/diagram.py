@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
 from autograd.output.colours import LIGHT
 from autograd.output.fonts import plain_text
+from autograd.output.names import printable
 from autograd.output.text import number
 from autograd.support import arguments
 from nn.activations import name_of
@@ -30,7 +32,7 @@ def network(
 ) -> Axes:
     """Circles and lines. `edges` shows "weights", "gradients" (each `.grad`) or None.
 
-    `x` puts the activations for that input in the circles, and `bias` draws each bias as the weight of an input 1.
+    `x` puts z and a for that input in the circles, and `bias` draws each bias as the weight of an input 1.
     """
     arguments.choice("edges", edges, ["weights", "gradients", None])
     grid = standard_grid(model, "the network diagram")
@@ -46,10 +48,14 @@ def network(
         np.array([(k * gap, (size + extra - 1) / 2 - j) for j in range(size + extra)])
         for k, (size, extra) in enumerate(zip(sizes, biased))
     ]
-    values = None if x is None else [shapes.as_inputs(x, model.nin), *(record.a for record in model.trace(x))]
+    values = None if x is None else _values(model, x)
+    names = list(getattr(x, "columns", getattr(x, "index", [])) if hasattr(x, "to_numpy") else [])
+    names = [printable(name) for name in names if isinstance(name, str)]
 
-    unit = min(0.95, 10 / (gap * len(grid) + 1.6))  # inches
-    ax = axes(ax, (unit * (gap * len(grid) + 1.6), unit * (tallest + 0.3) + 0.9))
+    # The drawing grows with the font, so that the numbers keep their places in it.
+    font = float(FontProperties().get_size_in_points())
+    unit = min(0.95, 10 / (gap * len(grid) + 1.6)) * font / 10  # inches
+    ax = axes(ax, (unit * (gap * len(grid) + 1.6), unit * (tallest + 0.3) + 0.09 * font))
     wires = [
         [
             (places[k][i], places[k + 1][j], p.grad if edges == "gradients" else p.data)
@@ -67,14 +73,25 @@ def network(
         for j, (across, up) in enumerate(column):
             is_bias = j == sizes[k]
             fill = LIGHT.paper if is_bias else LIGHT.operation if k else LIGHT.input
+            text = "1" if is_bias else notation.name("a" if k else "x", k, j + 1) if values is None else values[k][j]
+            radius = RADIUS * (1.5 if "\n" in text and tallest <= MAX_NAMED else 1)
             ax.add_patch(
-                Circle((across, up), RADIUS, fc=fill, ec=LIGHT.ink, lw=0.8, ls="--" if is_bias else "-", zorder=3)
+                Circle((across, up), radius, fc=fill, ec=LIGHT.ink, lw=0.8, ls="--" if is_bias else "-", zorder=3)
             )
             if tallest <= MAX_NAMED:
-                name = notation.name("a" if k else "x", k, j + 1)
-                text = "1" if is_bias else name if values is None else number(values[k][j].data, 3)
-                size = 11 if len(text) < 6 and values is None else 9 if len(text) < 7 else 7
+                longest = max(map(len, text.split("\n")))
+                size = font * (1.1 if longest < 6 and values is None else 0.9 if longest < 9 else 0.8)
                 ax.text(across, up, text, ha="center", va="center", size=size, color=LIGHT.ink, zorder=4)
+                if k == 0 and j < len(names) == sizes[0]:
+                    ax.text(
+                        across,
+                        up + RADIUS * 1.15,
+                        names[j],
+                        ha="center",
+                        va="bottom",
+                        size=0.9 * font,
+                        **plain_text(names[j]),
+                    )
 
     titles = ["inputs", *(f"layer {k}\n{name_of(layer[0].activation)}" for k, layer in enumerate(grid, 1))]
     ax.set_xticks(gap * np.arange(len(sizes)), titles, **plain_text("".join(titles)))
@@ -86,6 +103,15 @@ def network(
         keys = [(_key(SIGNS[1], "-"), f"{edges[:-1]} > 0"), (_key(SIGNS[0], "--"), f"{edges[:-1]} < 0")]
         legend(ax, keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     return ax
+
+
+def _values(model: Anatomy, x: Any) -> list[list[str]]:
+    """What each circle says."""
+    inputs = shapes.as_inputs(x, model.nin)
+    layers = [zip(layer.z, layer.a) for layer in model.trace(inputs)]
+    return [[number(v.data, 3) for v in inputs]] + [
+        [f"z = {number(z.data, 3)}\na = {number(a.data, 3)}" for z, a in layer] for layer in layers
+    ]
 
 
 def _key(colour: str, dashes: Any) -> Line2D:
@@ -106,8 +132,8 @@ def _wires(ax: Axes, wires: list[tuple[Any, Any, float]], largest: float | None)
     if len(wires) <= MAX_NUMBERED:
         # Lines cross in the middle, so the numbers go near the end that has more room.
         fanning_out = len({start[1] for start, *_ in wires}) < len({end[1] for _, end, _ in wires})
-        along = 0.5 if len({end[1] for _, end, _ in wires}) == 1 else 0.76 if fanning_out else 0.22
+        along = 0.5 if len({end[1] for _, end, _ in wires}) == 1 else 0.72 if fanning_out else 0.25
         for start, end, amount in wires:
             across, up = start + along * (end - start)
             box = {"fc": LIGHT.paper, "ec": "0.8", "lw": 0.5, "boxstyle": "round,pad=0.2"}  # keeps a minus off a dash
-            ax.text(across, up, number(amount, 3), ha="center", va="center", size=8, color=LIGHT.ink, bbox=box)
+            ax.text(across, up, number(amount, 3), ha="center", va="center", size="small", color=LIGHT.ink, bbox=box)

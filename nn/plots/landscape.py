@@ -11,11 +11,10 @@ from matplotlib.lines import Line2D
 
 from autograd.batching.tables import Array
 from autograd.engine import Value
-from autograd.output.fonts import plain_text
 from autograd.output.names import label_of, printable
 from nn.inspection import risks
 from nn.losses import Loss
-from nn.plots.common import COLOURS, axes, labelled, legend, padded
+from nn.plots.common import COLOURS, axes, labelled, legend, name_axes, padded
 from nn.support.module import Module
 
 Span = tuple[float, float]
@@ -31,10 +30,8 @@ def risk_curve(
     heights = risks(model, [parameter], xs, X, y, loss, l1, l2)
     ax = axes(ax)
     ax.plot(xs, heights, color="0.25", linewidth=2)
-    climbs = {k: np.column_stack([r, risks(model, [parameter], r, X, y, loss, l1, l2)]) for k, r in routes.items()}
-    _draw_routes(ax, climbs)
-    ax.set_xlabel(_name(parameter), **plain_text(label_of(parameter)))
-    ax.set_ylabel("risk")
+    _draw_routes(ax, _at_their_risks(routes, model, X, y, loss, l1, l2, paths))
+    name_axes(ax, [_name(parameter), "risk"])
     return ax
 
 
@@ -42,7 +39,7 @@ def risk_surface(
     model: Module, X: Any, y: Any, parameters: Sequence[Value], spans: tuple[Span, Span] | None = None,
     *, loss: Loss = "square", l1: float = 0, l2: float = 0, paths: Any = (), ax: Axes | None = None,
 ) -> Axes:  # fmt: skip
-    """Contours of the risk over two parameters. `paths` is a History of `fit`, or a list or dict of them."""
+    """The risk over two parameters: contours, or a surface if `ax` is 3-D. `paths` is as for `risk_curve`."""
     if len(set(parameters)) != 2 or len(parameters) != 2:
         raise ValueError(f"a surface needs two different parameters, got {len(set(parameters))}")
     routes = _routes(model, parameters, paths)
@@ -50,16 +47,32 @@ def risk_surface(
     xs, ys = (np.linspace(*span, 61) for span in spans)
     heights = np.reshape(risks(model, parameters, [(a, b) for b in ys for a in xs], X, y, loss, l1, l2), (61, 61))
     ax = axes(ax, (6, 4.5))
-    # Levels follow the quantiles, so that a shallow valley shows beside a steep wall.
-    levels = np.unique([*np.quantile(heights, np.linspace(0, 1, 15) ** 1.5), np.nextafter(heights.max(), np.inf)])
-    filled = ax.contourf(xs, ys, heights, levels, colors=[str(shade) for shade in np.linspace(1, 0.55, len(levels))])
-    ax.contour(xs, ys, heights, levels, colors="0.45", linewidths=0.4)
-    ax.figure.colorbar(filled, ax=ax, label="risk", format="%.3g")
+    if ax.name == "3d":
+        ax.computed_zorder = False  # type: ignore[attr-defined]  # or the surface would hide the paths on it
+        look = {"cmap": "Greys", "vmax": heights.max() + np.ptp(heights), "edgecolor": "0.45", "linewidth": 0.2}
+        ax.plot_surface(*np.meshgrid(xs, ys), heights, rcount=31, ccount=31, **look)  # type: ignore[attr-defined]
+        routes = _at_their_risks(routes, model, X, y, loss, l1, l2, paths)
+    else:
+        # Levels follow the quantiles, so that a shallow valley shows beside a steep wall.
+        levels = np.unique([*np.quantile(heights, np.linspace(0, 1, 15) ** 1.5), np.nextafter(heights.max(), np.inf)])
+        shades = [str(shade) for shade in np.linspace(1, 0.55, len(levels))]
+        ax.figure.colorbar(ax.contourf(xs, ys, heights, levels, colors=shades), ax=ax, label="risk", format="%.3g")
+        ax.contour(xs, ys, heights, levels, colors="0.45", linewidths=0.4)
     _draw_routes(ax, routes)
     ax.set(xlim=spans[0], ylim=spans[1])
-    ax.set_xlabel(_name(parameters[0]), **plain_text(label_of(parameters[0])))
-    ax.set_ylabel(_name(parameters[1]), **plain_text(label_of(parameters[1])))
+    name_axes(ax, [*map(_name, parameters), *["risk"] * (ax.name == "3d")])
     return ax
+
+
+def _at_their_risks(
+    routes: dict[str, Array], model: Module, X: Any, y: Any, loss: Loss, l1: float, l2: float, paths: Any
+) -> dict[str, Array]:
+    """Add the risk that each run really had. It is off the landscape wherever its other parameters were elsewhere."""
+    heights = (
+        risks(model, model.parameters(), run.snapshots.values(), X, y, loss, l1, l2)
+        for run in labelled(paths, "run").values()
+    )
+    return {label: np.column_stack([route, height]) for (label, route), height in zip(routes.items(), heights)}
 
 
 def _name(parameter: Value) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,20 @@ from autograd.batching.tracing import outputs_of
 from autograd.functions import sigmoid
 from autograd.output.text import number
 from nn.modules import MLP
-from nn.plots.common import COLOURS, MARKERS, SIGNS, axes, legend, line_style, padded, panels
+from nn.plots.common import (
+    COLOURS,
+    MARKERS,
+    SIGNS,
+    axes,
+    column_names,
+    in_three_dimensions,
+    legend,
+    line_style,
+    name_axes,
+    padded,
+    panels,
+)
+from nn.plots.planes import boundary_plane
 from nn.support import notation
 from nn.support.anatomy import Anatomy, anatomy_of
 from nn.support.data import examples_for, inputs_for
@@ -23,7 +37,7 @@ from nn.support.module import Module
 RESOLUTION = 120
 MAX_PANELS = 32
 _BELOW = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.15), "frameon": False}  # where it hides no point
-Limits = tuple[tuple[float, float], tuple[float, float]]
+Limits = Sequence[tuple[float, float]]
 
 
 def decision_regions(model: Module, X: Any, y: Any, *, threshold: float | None = None, ax: Axes | None = None) -> Axes:
@@ -32,34 +46,42 @@ def decision_regions(model: Module, X: Any, y: Any, *, threshold: float | None =
     With several outputs it picks the largest. With one, the classes part at `threshold`: by default 0.5 for a sigmoid,
     and otherwise halfway between the two labels in `y`.
     """
+    names = column_names(X, 2)
     X, Y = examples_for(model, X, y)
-    return _regions(model, X, Y, threshold, limits_of(X), ("x₁", "x₂"), ax)
+    return _regions(model, X, Y, threshold, limits_of(X), names, ax)
 
 
 def feature_space(
     model: MLP, X: Any, y: Any, *, threshold: float | None = None, limits: Limits | None = None, ax: Any = None
 ) -> Any:
-    """Two panels: the data as given, and as a last hidden layer of two neurons sees it, with the last layer's line."""
-    features = two_features(model, X)
+    """Two panels: the data as given, and as a last hidden layer of two or three neurons sees it.
+
+    There, the last layer's boundary is a line, or a plane.
+    """
+    features, given = few_features(model, X), X
     X, Y = examples_for(model, X, y)
+    names, limits = column_names(given, X.shape[1]), limits or tuple(map(padded, features.T))
     ax, (left, right) = panels(ax, 2, 2, (4.5, 4.3))
     if X.shape[1] == 2:
-        _regions(model, X, Y, threshold, limits_of(X), ("x₁", "x₂"), left).set_title("input space")
+        _regions(model, X, Y, threshold, limits_of(X), names, left).set_title("input space")
     else:
         shown = X[:, :2] if X.shape[1] > 1 else np.column_stack([X, np.zeros(len(X))])
         legend(left, _scatter(left, shown, *_classes(Y, model.nout)))
-        left.set(
-            xlabel="x₁", ylabel="x₂" * (X.shape[1] > 1), title=f"input space ({min(2, X.shape[1])} of {X.shape[1]})"
-        )
-    names = (notation.name("a", len(model.layers) - 1, 1), notation.name("a", len(model.layers) - 1, 2))
-    _regions(model.layers[-1], features, Y, threshold, limits or limits_of(features), names, right)
+        name_axes(left, names[:2])
+        left.set_title(f"input space ({min(2, X.shape[1])} of {X.shape[1]})")
+    names = [notation.name("a", len(model.layers) - 1, j) for j in range(1, features.shape[1] + 1)]
+    if len(names) == 2:
+        _regions(model.layers[-1], features, Y, threshold, limits, names, right)
+    else:
+        _space(model.layers[-1], features, Y, threshold, limits, names, in_three_dimensions(right))
     right.set_title("learned feature space")
     return ax
 
 
 def hidden_responses(model: Anatomy, X: Any, *, layer: int = 0, ax: Any = None) -> Any:
     """A panel for each neuron of `model.layers[layer]`: its output over the range of X's one or two columns."""
-    X = inputs_for(anatomy_of(model), X)
+    given, X = X, inputs_for(anatomy_of(model), X)
+    names = column_names(given, X.shape[1])
     if X.shape[1] == 1:
         points = xs = np.linspace(*padded(X), 200)
     else:
@@ -77,7 +99,8 @@ def hidden_responses(model: Anatomy, X: Any, *, layer: int = 0, ax: Any = None) 
         cell.set_title(name if response.any() else f"{name}: always 0", size="medium")
         if X.shape[1] == 1:
             cell.plot(xs, response, **line_style(0))
-            cell.set(xlabel="x", ylabel="output", ylim=padded(responses))
+            cell.set_ylim(padded(responses))
+            name_axes(cell, [*names, "output"])
         else:
             picture = response.reshape(len(ys), len(xs))
             extent = (xs[0], xs[-1], ys[0], ys[-1])
@@ -85,16 +108,16 @@ def hidden_responses(model: Anatomy, X: Any, *, layer: int = 0, ax: Any = None) 
                 picture, colours, Normalize(-largest, largest), aspect="auto", origin="lower", extent=extent
             )
             cell.scatter(X[:, 0], X[:, 1], s=2, color="0.25", linewidths=0)
-            cell.set(xlabel="x₁" * (j >= count - columns), ylabel="x₂" * (j % columns == 0))
+            name_axes(cell, [names[0] * (j >= count - columns), names[1] * (j % columns == 0)])
     if X.shape[1] == 2:
         cells[0].figure.colorbar(image, ax=ax if isinstance(ax, Axes) else cells, label="output", shrink=0.9)
     return ax
 
 
-def two_features(model: Anatomy, X: Any) -> Array:
+def few_features(model: Anatomy, X: Any) -> Array:
     features: Array = anatomy_of(model).features(X)
-    if features.shape[1] != 2:
-        raise ValueError(f"this figure needs a last hidden layer of 2 neurons, and the model's has {features.shape[1]}")
+    if features.shape[1] not in (2, 3):
+        raise ValueError(f"this figure needs a last hidden layer of 3 or 2 neurons, and it has {features.shape[1]}")
     return features
 
 
@@ -127,12 +150,34 @@ def _classes(Y: Array, outputs: int) -> tuple[Array, Array]:
     return Y[:, 0], np.arange(outputs, dtype=float)
 
 
-def _scatter(ax: Axes, points: Array, y: Array, labels: Array) -> list[tuple[Any, str]]:
-    style: dict[str, Any] = {"s": 24, "edgecolors": "0.15", "linewidths": 0.3, "zorder": 3}
+def _scatter(ax: Axes, points: Array, y: Array, labels: Array, **style: Any) -> list[tuple[Any, str]]:
+    style |= {"s": 24, "edgecolors": "0.15", "linewidths": 0.3, "zorder": 3}
     return [
         (ax.scatter(*points[y == label].T, color=colour, marker=marker, **style), f"class {number(label)}")
         for label, colour, marker in zip(labels, COLOURS, MARKERS)
     ]
+
+
+def _threshold(given: float | None, model: Module, points: Array, labels: Array) -> float:
+    if given is not None:
+        return given
+    return 0.5 if outputs_of(model(points[0]))[0].op is sigmoid else float(labels.mean())
+
+
+def _space(
+    layer: Any, points: Array, Y: Array, threshold: float | None, limits: Limits, names: Sequence[str], ax: Any
+) -> None:
+    y, labels = _classes(Y, layer.nout)
+    keys = _scatter(ax, points, y, labels, depthshade=False)
+    if layer.nout == 1:
+        threshold = _threshold(threshold, layer, points, labels)
+        if plane := boundary_plane(ax, layer, threshold, limits):
+            keys.append((plane, f"output = {number(threshold)}"))
+    ax.set(xlim=limits[0], ylim=limits[1], zlim=limits[2])
+    ax.set_box_aspect((1, 1, 1), zoom=0.9)
+    ax.locator_params(nbins=3)
+    name_axes(ax, names)
+    legend(ax, keys, ncols=min(len(keys), 4), **_BELOW)
 
 
 def _regions(
@@ -141,15 +186,14 @@ def _regions(
     Y: Array,
     threshold: float | None,
     limits: Limits,
-    names: tuple[str, str],
+    names: Sequence[str],
     ax: Axes | None,
 ) -> Axes:
     xs, ys, mesh = _mesh(limits)
     scores = model.predict(mesh).reshape(len(ys), len(xs), -1)
     y, labels = _classes(Y, scores.shape[2])
     if scores.shape[2] == 1:
-        if threshold is None:
-            threshold = 0.5 if outputs_of(model(points[0]))[0].op is sigmoid else float(labels.mean())
+        threshold = _threshold(threshold, model, points, labels)
         leads = [threshold - scores[..., 0], scores[..., 0] - threshold]
     else:
         leads = [scores[..., k] - np.delete(scores, k, axis=2).max(axis=2) for k in range(len(labels))]
@@ -163,6 +207,7 @@ def _regions(
     keys = _scatter(ax, points, y, labels)
     if scores.shape[2] == 1 and threshold is not None:
         keys.append((Line2D([], [], color="0.2", linewidth=1), f"output = {number(threshold)}"))
-    ax.set(xlim=limits[0], ylim=limits[1], xlabel=names[0], ylabel=names[1])
+    ax.set(xlim=limits[0], ylim=limits[1])
+    name_axes(ax, names)
     legend(ax, keys, ncols=min(len(keys), 4), **_BELOW)
     return ax

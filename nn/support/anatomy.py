@@ -46,6 +46,11 @@ class Anatomy(Module):
             return None
         return getattr(self.called_parts[0], "expected_row_length", None) if self.called_parts else self.nin
 
+    @property
+    def subscripts(self) -> str:
+        """The order of the indices in a weight's name: "to-from" or "from-to". It never affects `.weights`."""
+        return str(self.grid()[0][0].index_order)
+
     def slots(self) -> list[Value]:
         """Each neuron's weights and then its bias. Unlike in `parameters()`, a tied weight is listed in every place."""
         return [p for layer in self.grid() for neuron in layer for p in [*neuron.w, neuron.b] if p is not None]

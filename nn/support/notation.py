@@ -1,4 +1,9 @@
-"""The names of a network's nodes. W⁽²⁾₁₃ is the weight in layer 2 to its neuron 1 from input 3, counting from 1."""
+"""The names of a network's nodes.
+
+W⁽²⁾₁₃ is the weight in layer 2 to its neuron 1 from input 3, counting from 1.
+
+With the subscripts "from-to", the same weight is W⁽²⁾₃₁.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +12,9 @@ from functools import lru_cache
 from typing import Any
 
 from autograd.engine import Value, as_value
+from autograd.support import arguments
 
+ORDERS = ("to-from", "from-to")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -28,17 +35,21 @@ def numbered(letter: str, count: int) -> list[str]:
 
 
 @lru_cache(maxsize=2)  # each neuron is first named as if it stood alone
-def parameter_names(nin: int, layer: int | None, j: int | None) -> list[str]:
+def parameter_names(nin: int, layer: int | None, j: int | None, subscripts: str) -> list[str]:
     """Those of a neuron's weights, and then of its bias."""
-    stem, indices = name("W" if j else "w", layer, j), numbered("", nin)
-    short = nin if j is None else 9 if j <= 9 else 0  # how many need no comma
-    return [stem + i for i in indices[:short]] + [f"{stem},{i}" for i in indices[short:]] + [name("b", layer, j)]
+    stem, to, sources = name("W" if j else "w", layer), name("", None, j), numbered("", nin)
+    commas = [""] * (nin if j is None else 9 if j <= 9 else 0) + [","] * nin
+    if subscripts == "from-to":
+        return [f"{stem}{i}{comma}{to}" for i, comma in zip(sources, commas)] + [name("b", layer, j)]
+    return [f"{stem}{to}{comma}{i}" for i, comma in zip(sources, commas)] + [name("b", layer, j)]
 
 
-def label_neuron(neuron: Any, layer: int | None = None, j: int | None = None) -> None:
+def label_neuron(neuron: Any, layer: int | None = None, j: int | None = None, subscripts: str | None = None) -> None:
     """Name its weights, and the nodes that it will make, after its place in a network."""
+    if subscripts is not None:
+        neuron.index_order = arguments.choice("subscripts", subscripts, ORDERS)
     neuron.z_name, neuron.a_name = name("z", layer, j), name("a", layer, j)
-    for parameter, label in zip([*neuron.w, neuron.b], parameter_names(len(neuron.w), layer, j)):
+    for parameter, label in zip([*neuron.w, neuron.b], parameter_names(len(neuron.w), layer, j, neuron.index_order)):
         if parameter is not None:
             parameter.label = label
 

@@ -187,4 +187,5 @@ def _set_biases(layers: list[tuple[str, list[Any], Any]]) -> None:
 
 def _options(neuron: NeuronViews) -> str:
     flags = ", bias=False" * (neuron.b is None) + ", fused=False" * (not neuron.fused)
+    flags += ", subscripts='from-to'" * (neuron.subscripts == "from-to")
     return f"activation={name_of(neuron.activation)!r}{flags}"

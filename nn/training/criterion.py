@@ -10,7 +10,7 @@ import numpy as np
 from autograd.batching.tracing import outputs_of
 from autograd.engine import Value, as_value
 from autograd.functions import sigmoid, total
-from autograd.support import arguments
+from autograd.support import arguments, containers
 from nn import losses
 from nn.support import saturation
 
@@ -73,6 +73,15 @@ class Criterion:
         if self.picks_one:
             return float(np.count_nonzero(outputs.argmax(axis=0) == Y[:, 0]) / len(Y))
         return float(np.count_nonzero((outputs > self.threshold) == (Y.T > 0)) / Y.size)
+
+
+def loss_of(outputs: Sequence[Value], target: Any, loss: losses.Loss) -> Value:
+    """One row's loss. With no target, the one output stands in for it."""
+    if target is not None:
+        return Criterion(loss)(outputs, containers.one_or_many("the target", target))
+    if len(outputs) > 1:
+        raise ValueError(f"the model has {len(outputs)} outputs, so it needs a target to make one loss of them")
+    return outputs[0]
 
 
 class _Several(np.ndarray):

@@ -16,6 +16,7 @@ from autograd.drawing import draw
 from autograd.engine import Op, Value, VariadicOp, topological_order
 from autograd.functions import total
 from autograd.output.colours import LIGHT, gradient_colour
+from autograd.stepping import explain
 from tests.references import AWKWARD_LABELS
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -53,7 +54,7 @@ def test_labels_are_shown_as_typed(route):
         for node in texts(draw(named(total(Value(1, label) for label in [*AWKWARD_LABELS, "a\0\nb"]))))
         for text in node
     ]
-    assert {*AWKWARD_LABELS, "<b>&", r"a\x00\nb"} <= set(shown)
+    assert {*AWKWARD_LABELS, "<b>&(v1)", r"a\x00\nb"} <= set(shown)
 
 
 def test_dpi_scales_pixels_but_not_vectors(route):
@@ -87,7 +88,7 @@ def test_gradients_show_only_after_backward():
     y = x * 3e-9
     assert "grad" not in draw(y).source
     y.backward()
-    assert "grad 3e-09" in draw(y).source
+    assert "grad 3e−09" in draw(y).source
     assert "grad" not in draw(x * x).source
 
 
@@ -98,17 +99,47 @@ def test_a_changed_leaf_shows_the_number_that_was_used():
     assert ["b", "=", "3", "now 10"] in texts(draw(c))
 
 
-def test_edges_show_operand_order_and_local_derivatives():
+def test_a_box_says_what_it_computes_under_explains_names():
+    a, y = Value(3), Value(1)
+    L = 2 / (a - y) ** 2 - 0.5
+    boxes = ["".join(words).replace(" ", "") for words in texts(draw(L))]
+    assert set(boxes) == {"a=3", "y=1", "v1=a−y=2", "v2=v1²=4", "v3=2/v2=0.5", "L=v3−0.5=0"}
+    assert [step.node for step in explain(L)] == ["L", "v3", "v2", "v1", "v1"] and not any(texts(draw(L), "edge"))
+
+
+def test_an_edges_local_derivative_reads_as_a_factor():
     x, y = Value(6), Value(2)
-    assert texts(draw(x / y, local=True), "edge") == [["1st", "∂ 0.5"], ["2nd", "∂ -1.5"]]
-    assert texts(draw(x - y), "edge") == texts(draw(x**y), "edge") == [["1st"], ["2nd"]]
-    assert texts(draw(x * x), "edge") == [[], []]
-    assert texts(draw(Value(0).sqrt(), local=True), "edge") == [["∂ undefined"]]
+    assert texts(draw(x / y, local=True), "edge") == [["×0.5"], ["×(−1.5)"]]
+    assert texts(draw(Value(0).sqrt(), local=True), "edge") == [["undefined"]]
+    assert texts(draw(Value(-2) ** y, local=True), "edge") == [["×(−4)"], ["undefined"]]
 
 
-def test_the_four_kinds_of_node_look_different():
+def test_a_dots_weight_and_input_meet_on_one_row():
+    picture = draw(nn.Neuron(2, "linear")([3, 4]))
+    assert ["z", "=", "b", "+ w₁·x₁", "+ w₂·x₂"] in [words[:5] for words in texts(picture)]
+    names = dict(re.findall(r"(n\d) \[label=.*?<b>(.*?)</b>", picture.source))
+    rows = {names[source]: row for source, row in re.findall(r"(n\d) -> n\d \[headport=\"t(\d)", picture.source)}
+    assert rows == {"b": "0", "w₁": "1", "x₁": "1", "w₂": "2", "x₂": "2"}
+
+
+def test_the_three_kinds_of_node_look_different():
     source = draw(nn.Neuron(1, "linear", bias=False)([1]) + 1).source
-    assert len({line.rpartition(">>")[2] for line in source.splitlines() if "shape=box" in line}) == 4
+    assert len({line.rpartition(">>")[2] for line in source.splitlines() if "shape=box" in line}) == 3
+
+
+@pytest.mark.parametrize("options", [{}, {"fused": False}, {"fused": False, "bias": False}])
+def test_a_collapsed_network_can_show_its_weights(options):
+    model = nn.MLP(2, [1, 1], "tanh", **options)
+    model.weights = [[[2, -3]], [[4]]]
+    edges = texts(draw(model([1, 1]), collapse=True, weights=True), "edge")
+    assert edges == [["W⁽¹⁾₁₁ = 2"], ["W⁽¹⁾₁₂ = −3"], ["W⁽²⁾₁₁ = 4"]]
+
+
+def test_a_small_network_with_its_gradients_fits_a_slide():
+    y = nn.MLP(2, [3, 1], "tanh", seed=0)([1, 2])
+    y.backward()
+    width, height = map(int, re.search(rb'width="(\d+)pt" height="(\d+)pt"', draw(y).pipe("svg")).groups())
+    assert width <= 960 and height <= 540
 
 
 def test_colour_follows_sign_and_size():
@@ -127,7 +158,7 @@ def test_a_collapsed_network_has_one_node_a_neuron_and_fits_a_slide(options):
 def test_a_collapsed_edge_carries_the_derivative_through_the_neuron():
     neuron = nn.Neuron(2, lambda z: z * z)
     neuron.weights = [2, 3]
-    assert texts(draw(neuron([1, 1]), collapse=True, local=True), "edge") == [["∂ 20"], ["∂ 30"]]
+    assert texts(draw(neuron([1, 1]), collapse=True, local=True), "edge") == [["×20"], ["×30"]]
 
 
 def test_depth_cuts_any_graph_and_marks_the_cut():
@@ -141,6 +172,7 @@ def test_depth_cuts_any_graph_and_marks_the_cut():
         ({"path": "graph"}, ValueError, r"\.png"),
         ({"path": "no/such/g.png"}, FileNotFoundError, "folder"),
         ({"direction": "up"}, ValueError, "'LR'"),
+        ({"weights": True}, ValueError, "collapse=True"),
         ({"digits": 0}, ValueError, "digits"),
         ({"root": 3.0}, TypeError, "Value"),
         ({"root": total([Value(1)] * 5000)}, ValueError, "edges.*depth="),

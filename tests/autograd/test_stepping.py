@@ -14,6 +14,7 @@ import nn
 from autograd import engine, functions
 from autograd.cli import main
 from autograd.engine import Op, Value, topological_order
+from autograd.output.colours import LIGHT
 from autograd.stepping import explain
 from tests.references import ANY, AWKWARD_LABELS, PRIMITIVES, programs, run
 
@@ -30,9 +31,39 @@ def test_a_step_says_it_three_ways():
     z = w * x
     L = z / 2
     e = explain(L, wrt=w)
-    assert str(e[-1]) == "∂L/∂w += ∂L/∂z · ∂z/∂w      ∂z/∂w = x      0 + 0.5 · 2 = 1"
+    assert str(e[-1]) == "∂L/∂w += ∂L/∂z · [∂z/∂w]_local      [∂z/∂w]_local = x      0 + 0.5 · 2 = 1"
     assert [(step.node, step.input) for step in e] == [("L", "z"), ("z", "w")]
     assert len({line.index(" 0 + ") for line in str(e).splitlines() if "+=" in line}) == 1
+
+
+def test_an_input_that_is_used_twice_has_two_local_derivatives_and_one_total():
+    w = Value(3)
+    L = w * w
+    e = explain(L)
+    assert [str(step).split("      ")[1] for step in e] == ["[∂L/∂w]_local1 = w", "[∂L/∂w]_local2 = w"]
+    assert re.findall(r"∂L/∂w = \w+", str(e)) == ["∂L/∂w = 6"] and str(e).count("is the local derivative") == 1
+    assert r"\right]_{\mathrm{local}\,2} = w" in e.to_latex()
+
+
+def test_a_slide_shows_each_part_of_a_step_in_its_own_colour(tmp_path):
+    e = explain(nn.Neuron(2, "tanh", seed=0)([1, 2]))
+    e.draw(1, tmp_path / "step.png")
+    image = Image.open(tmp_path / "step.png").convert("RGB")
+    graph, formulas = (
+        image.crop((0, y, image.width, image.height - end)) for y, end in [(0, 300), (image.height - 250, 50)]
+    )
+    for part in (graph, formulas):
+        colours = {"#" + bytes(colour).hex() for _, colour in part.getcolors(1 << 20)}
+        assert {LIGHT.carried, LIGHT.local, LIGHT.total} <= colours
+
+
+def test_slides_take_any_label_and_a_large_graph_keeps_its_text_readable(pdftotext, tmp_path, capfd):
+    labels = [*AWKWARD_LABELS, "x₁²₂", "ŷ′²", "é ü", "x'"]
+    explain(functions.total(Value(1e-9, label) ** 2 for label in labels)).save(tmp_path / "s.pdf", progress=False)
+    explain(nn.MLP(3, [4, 4, 1], seed=0)([1, 2, 3])).draw(40, tmp_path / "step.svg")
+    words = subprocess.check_output([pdftotext, "-bbox", "-l", "40", tmp_path / "s.pdf", "-"], text=True)
+    heights = [float(b) - float(a) for a, b in re.findall(r'yMin="(.*?)".*yMax="(.*?)">grad', words)]
+    assert min(heights) >= 10.5 and capfd.readouterr() == ("", "")
 
 
 def test_contributions_add_up_where_a_node_is_used_twice():
@@ -141,7 +172,9 @@ def test_explain_runs_the_engines_own_sweep(monkeypatch):
 
 def test_the_command_prints_and_saves_steps(tmp_path, capsys):
     main(["w*x", "w=3", "x=2", "--steps", "-o", str(tmp_path / "s.html")])
-    assert "∂y/∂w = x" in capsys.readouterr().out and "∂y/∂w = x" in (tmp_path / "s.html").read_text("utf-8")
+    assert "[∂y/∂w]_local = x" in capsys.readouterr().out and "[∂y/∂w]_local" in (tmp_path / "s.html").read_text(
+        "utf-8"
+    )
 
 
 @pytest.mark.parametrize("library", ["katex", "mathjax"])

@@ -41,7 +41,8 @@ def test_the_table_shows_each_term_and_keeps_labels_as_text():
     w.label = "<b>"
     view = nn.forward_recursion(model, 5, w)
     assert str(view).splitlines()[3].split() == ["a⁽²⁾₁", "1", "0", "(-3)·5", "=", "-15", "-15"]
-    assert "w = &lt;b&gt;" in view._repr_html_()
+    assert "w = &lt;b&gt;" in view._repr_html_() and "<mfrac>" in view._repr_html_()
+    assert r"= 1 \cdot \left(0 + \left(-3\right) \cdot 5\right) = -15" in view.to_latex()
     with pytest.raises(ValueError, match="one of the model's"):
         nn.forward_recursion(nn.Neuron(1), 5, w)
 

@@ -37,6 +37,15 @@ def test_version_1_opens_however_an_editor_saved_it(encoding, tmp_path):
     assert model([1, 2]).data == approx(1 / (1 + math.exp(-z))) and model.parameters()[0].label == "θ"
 
 
+def test_version_2_opens_and_is_written_only_when_it_is_needed(tmp_path):
+    model = nn.load(VERSION_1.with_name("model-v2.json"))
+    assert model([1, 2]).data == 2 * (1 - 2 * 2 + 0.5) + 3 * (3 + 4 * 2) - 1 and model.subscripts == "from-to"
+    assert [p.label for p in model.parameters()[:3]] == ["θ", "W⁽¹⁾₂₁", "b⁽¹⁾₁"]
+    for name in ("model-v1.json", "model-v2.json"):
+        nn.save(nn.load(VERSION_1.with_name(name)), tmp_path / name)
+        assert json.loads((tmp_path / name).read_bytes()) == json.loads(VERSION_1.with_name(name).read_bytes())
+
+
 def edited(layer=None, **changes):
     document = json.loads(TEXT)
     (document if layer is None else document["layers"][layer]).update(changes)
@@ -50,7 +59,9 @@ def edited(layer=None, **changes):
         ("", "cut short"),
         ("[" * 100_000, "not JSON"),
         ('{"cells": []}', "not a chainrule model"),
-        (edited(version=2), "version 2.*Upgrade"),
+        (edited(version=3), "version 3.*Upgrade"),
+        (edited(version=2), "lacks 'subscripts'"),
+        (edited(version=2, subscripts="up"), "'from-to'"),
         (edited(inputs=10**12), "layer 1.*got 3 x 2"),
         (edited(layers=[]), "at least one"),
         (edited(kind="Neuron"), "too many"),

@@ -58,6 +58,7 @@ def test_a_parts_own_code_runs_in_calls_predictions_and_features(name, engine):
 VIEWS = [
     lambda m: m.trace(X[0]),
     nn.collapse,
+    lambda m: nn.explain(m, X[0], 1),
     lambda m: nn.backpropagation(m, X[0], 1),
     lambda m: nn.forward_recursion(m, X[0], m.parameters()[-1]),
     nn.plots.network,

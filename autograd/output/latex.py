@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 
-from autograd.stepping.formulas import ATOM, POWER, Formula, Notation
+from autograd.output.notation import ATOM, POWER, Formula, Notation
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau upsilon phi "
@@ -27,12 +27,13 @@ _ACCENTS = {
     "\u0300": "grave", "\u0301": "acute", "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot",
     "\u0308": "ddot", "\u030c": "check",
 }  # fmt: skip
+THIN = r"\,"
 _ROWS_A_BLOCK = 10  # a page can break between blocks, and TeX holds only one of them in memory
 _WIDE = 110  # printed characters past which a row would run off the page
 
 
 class Latex(Notation):
-    times, dots, gains = r" \cdot ", r"\dots", r"\mathrel{+}="
+    times, each_times, dots, gains = r" \cdot ", r"\odot", r"\dots", r"\mathrel{+}="
 
     def word(self, name: str) -> str:
         pieces = ""
@@ -42,11 +43,11 @@ class Latex(Notation):
             if script:
                 base = "{}" if not pieces or script in scripts else ""  # x_1_2 is an error, x_1{}_2 is not
                 scripts = {script} if base else scripts | {script}
-                pieces += f"{base}{script}{{{_letters(unicodedata.normalize('NFKC', letters))}}}"
+                pieces += f"{base}{script}{{{self._letters(unicodedata.normalize('NFKC', letters))}}}"
             else:
                 scripts = {"^"} if letters.endswith(("′", "'")) else set()
                 upright = len(re.findall("[A-Za-z]", letters)) > 1
-                pieces += rf"\mathrm{{{_letters(letters)}}}" if upright else _letters(letters)
+                pieces += rf"\mathrm{{{self._letters(letters)}}}" if upright else self._letters(letters)
         return f"{{{pieces}}}" if len(name) > 1 or not name.isascii() else pieces
 
     def name(self, name: str) -> Formula:
@@ -63,29 +64,50 @@ class Latex(Notation):
     def derivative(self, top: str, bottom: str) -> str:
         return rf"\frac{{\partial {self.name(top).text}}}{{\partial {self.name(bottom).text}}}"
 
+    def local(self, top: str, bottom: str, use: int = 0) -> str:
+        return rf"\left[{self.derivative(top, bottom)}\right]_{{\mathrm{{local}}{THIN + str(use) if use else ''}}}"
+
+    def phrase(self, words: str) -> str:
+        return rf"\text{{{words}}}\ "
+
+    def matrix(self, rows: Sequence[Sequence[float]]) -> list[str]:
+        cells = r" \\ ".join(" & ".join(map(self.numeral, row)) for row in rows)
+        return [rf"\left[\begin{{array}}{{{'r' * len(rows[0])}}} {cells} \end{{array}}\right]"]
+
+    def transposed(self, name: str) -> str:
+        return rf"{self.word(name)}^{{\top}}"
+
     def quotient(self, a: Formula, b: Formula) -> Formula:
         return Formula(rf"\frac{{{a.text}}}{{{b.text}}}", POWER)
 
     def power(self, a: Formula, b: Formula) -> Formula:
         return Formula(f"{self.first(a, ATOM)}^{{{b.text}}}", POWER)
 
+    def _letters(self, text: str) -> str:
+        out: list[str] = []
+        for c in unicodedata.normalize("NFD", text):
+            if c in _ACCENTS and out:
+                out[-1] = rf"\{_ACCENTS[c]}{{{out[-1]}}}"
+            else:
+                out.append(_SYMBOLS.get(c) or (c if c.isascii() else self._foreign(c)))
+        return "".join(out)
+
+    def _foreign(self, character: str) -> str:
+        return rf"\text{{[U+{ord(character):04X}]}}"  # pdfLaTeX has no glyph for it
+
+
+class Screen(Latex):
+    """The same LaTeX for a browser or a slide: where any character can be shown."""
+
+    def phrase(self, words: str) -> str:
+        return rf"\text{{{words}}}"
+
+    def _foreign(self, character: str) -> str:
+        return rf"\text{{{character}}}"
+
 
 def _script(character: str) -> str:
     return {"<super>": "^", "<sub>": "_"}.get(unicodedata.decomposition(character).partition(" ")[0], "")
-
-
-def _letters(text: str) -> str:
-    out: list[str] = []
-    for c in unicodedata.normalize("NFD", text):
-        if c in _ACCENTS and out:
-            out[-1] = rf"\{_ACCENTS[c]}{{{out[-1]}}}"
-        elif c in _SYMBOLS:
-            out.append(_SYMBOLS[c])
-        elif c.isascii():
-            out.append(c)
-        else:  # pdfLaTeX has no glyph for it
-            out.append(rf"\text{{[U+{ord(c):04X}]}}")
-    return "".join(out)
 
 
 def align(rows: Sequence[Sequence[str]]) -> str:

@@ -1,0 +1,131 @@
+"""What a picture's boxes, edges and key say, as Graphviz's HTML-like labels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from html import escape
+
+from autograd.analysis.recorded import recorded_numbers
+from autograd.drawing.outline import Outline, sources_of
+from autograd.drawing.slopes import edge_slopes
+from autograd.engine import Value, add, topological_order
+from autograd.functions import dot_op, split_dot
+from autograd.output.colours import Theme, gradient_colour
+from autograd.output.names import unique_names
+from autograd.output.notation import MOST_TERMS, Formula, Pretty
+
+
+class Labels:
+    def __init__(self, roots: list[Value], shown: Outline, theme: Theme, digits: int, collapse: bool) -> None:
+        self.shown, self.theme, self.n, self.collapse = shown, theme, Pretty(digits), collapse
+        seen: set[Value] = set()
+        everything = [node for root in roots if root not in seen for node in topological_order(root, seen)]
+        self.names = unique_names(everything, roots[0] if len(roots) == 1 else None)  # the same as explain's
+        self.numbers = recorded_numbers(shown)
+        self.grads: dict[Value, float] = {}
+        if any(root.has_grad for root in roots):  # else any gradient on a leaf is left over from another graph
+            self.grads = {node: node.grad for node in shown if node.has_grad and node.role != "constant"}
+        self.largest = max(map(abs, self.grads.values()), default=0.0)
+
+    def is_unit(self, node: Value) -> bool:
+        return self.collapse and node.unit_inputs is not None
+
+    def is_cut(self, node: Value) -> bool:
+        return not self.shown[node] and any(x.role != "constant" for x in sources_of(node, self.collapse))
+
+    def box(self, node: Value) -> str:
+        theme, value = self.theme, self.n.numeral(self.numbers[node])
+        name = _text(self.names[node], bold=True, size=15) + "&nbsp;=&nbsp;" if node in self.names else ""
+        extras = []
+        if self.numbers[node] != node.data:
+            extras.append(_cell(_text(f"now {self.n.numeral(node.data)}", colour=theme.muted, size=11)))
+        if node in self.grads:
+            colour = gradient_colour(self.grads[node], self.largest, theme)
+            extras.append(_cell(f"grad {self.n.numeral(self.grads[node])}", colour))
+        if node.op is None:
+            return _table([[_cell(name + _text(value + "\xa0" * len(extras))), *extras]])
+        first, *rest = self._formula(node)
+        rows = [name + _text(first), *map(_text, rest)]
+        cells = [f'<td port="t{k}" bgcolor="{theme.operation}">{row}</td>' for k, row in enumerate(rows)]
+        return _table([[cell] for cell in (*cells, _cell(_text(f"= {value}")), *extras)])
+
+    def edges(self, node: Value, local: bool, weights: bool) -> Iterator[tuple[Value, str, str | None]]:
+        """For each edge into a node: its source, the row of the formula that it feeds, and its label."""
+        if not self.shown[node]:
+            return
+        sources, is_unit = sources_of(node, self.collapse), self.is_unit(node)
+        slopes = edge_slopes(node, sources, is_unit) if local else {}
+        factors = _parameters_of(node) if weights and is_unit else []
+        count, has_bias = divmod(len(sources), 2)
+        for i, source in enumerate(sources):
+            if source.role == "constant":
+                continue
+            words = [_text(f"{self.names.get(w, 'w')} = {self.n.numeral(x)}", size=11) for w, x in factors[i : i + 1]]
+            if i in slopes:
+                slope = "undefined" if (found := slopes[i]) is None else f"×{self.n.factor(found)}"
+                words.append(_text(slope, size=12, colour=self.theme.local))
+            port = f"t{0 if i == 2 * count else i % count + has_bias}" if self._has_rows(node) else ""
+            yield source, port, f"<{'<br/>'.join(words)}>" if words else None
+
+    def _has_rows(self, node: Value) -> bool:
+        """Whether it is a dot short enough for each product to have a row, where its weight and its input meet."""
+        return node.op is dot_op and not self.is_unit(node) and 2 < len(node.inputs) <= 2 * MOST_TERMS + 1
+
+    def _formula(self, node: Value) -> list[str]:
+        n = self.n
+        if self.is_unit(node):
+            z = _weighted_sum(node)
+            if z is node:
+                return ["w·x + b" if len(_parameters_of(node)) > len(z.unit_inputs or ()) else "w·x"]
+            formula = n.definition(node, self.names)  # the activation, if it is applied straight to z
+            return [formula if node.inputs[0] is z else n.call("g", self.names[z])]
+        if not self._has_rows(node):
+            return [n.definition(node, self.names)]
+
+        def part(x: Value) -> Formula:
+            return n.name(self.names[x]) if x.role != "constant" else n.number(x.data)
+
+        w, x, bias = split_dot(node.inputs)
+        first, *rest = [*map(part, bias), *(n.product(part(a), part(b)) for a, b in zip(w, x))]
+        return [first.text, *(f"+ {n.later(term, 0)}" for term in rest)]
+
+
+def _weighted_sum(node: Value) -> Value:
+    """A neuron's z: the first node inside it that is marked as it is."""
+    inside = topological_order(node, set(node.unit_inputs or ()))
+    return next(x for x in inside if x.unit_inputs is node.unit_inputs)
+
+
+def _parameters_of(node: Value) -> list[tuple[Value, float]]:
+    """A neuron's weights and then any bias, each with the number that it had when the neuron ran."""
+    z, sources = _weighted_sum(node), node.unit_inputs or ()
+    if z.op is dot_op:
+        w, _, bias = split_dot(list(zip(z.inputs, z.recorded)))
+        return [*w, *bias]
+    firsts = [x for x in topological_order(z, set(sources)) if x.op and not (x.op is add and x.inputs[0].op)]
+    return [(x.inputs[0], x.recorded[0]) for x in sorted(firsts, key=lambda x: x.op is add)]
+
+
+def legend_for(roles: set[str], gradients: bool, local: bool, theme: Theme) -> str:
+    cells = [_cell(role, getattr(theme, role)) for role in ("input", "parameter", "operation") if role in roles]
+    if gradients:
+        cells += [_cell(f"grad {sign} 0", gradient_colour(g, 1, theme)) for sign, g in [("&gt;", 1), ("&lt;", -1)]]
+    if local:
+        cells.append(_cell(_text("× local derivative", size=11, colour=theme.local)))
+    return f'<<table border="0" cellspacing="6" cellpadding="3"><tr>{"".join(cells)}</tr></table>>' if cells else ""
+
+
+def _text(words: str, *, bold: bool = False, size: int = 13, colour: str | None = None) -> str:
+    """Graphviz reads backslashes in these labels too: \\N would become the node's id."""
+    safe = escape(words).replace("\\", "\\\\").replace("]", "&#93;")
+    tint = f' color="{colour}"' if colour else ""
+    return f'<font point-size="{size}"{tint}>{f"<b>{safe}</b>" if bold else safe}</font>'
+
+
+def _cell(content: str, colour: str | None = None) -> str:
+    return f'<td bgcolor="{colour}">{content}</td>' if colour else f"<td>{content}</td>"
+
+
+def _table(rows: list[list[str]]) -> str:
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+    return f'<<table border="0" cellspacing="0" cellpadding="2">{body}</table>>'

@@ -1,0 +1,59 @@
+"""Pack a page into one file that fetches nothing, and into a frame that a notebook or a web page can hold."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from autograd.output.colours import DARK, LIGHT, Theme
+from autograd.output.fonts import WEB_FONTS
+from autograd.output.tables import MATH_FONTS
+
+_IN_ATTRIBUTE = str.maketrans({"&": "&amp;", "'": "&#39;", "<": "&lt;", "$": "&#36;"})  # a $ would wake MathJax
+
+
+def page(package: str, name: str, data: Any, dark: bool = False) -> str:
+    """From the package's name.html, name.css and name.js. The script finds `data` in the element #data."""
+    html, css, script = (files(package).joinpath(f"{name}.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
+    controls = files(__package__).joinpath("controls.css").read_text("utf-8")
+    theme = f":root{{--font:{WEB_FONTS};--math:{MATH_FONTS};{_colours(LIGHT)}}}:root.dark{{{_colours(DARK)}}}"
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return Template(html).substitute(
+        style=theme + controls + css,
+        classes="dark" * dark,
+        data=re.sub(
+            "<(?=/?script|!--)", r"\\u003c", text, flags=re.IGNORECASE
+        ),  # so that no label can close the script
+        script=script,
+    )
+
+
+def embedded(page: str, title: str, height: int, poster: bytes, in_place: str, classes: str = "") -> str:
+    """The page in a sandboxed iframe. An untrusted notebook strips the iframe, which uncovers the poster."""
+    # A sandboxed page cannot see JupyterLab's theme, but it does inherit its frame's colour scheme.
+    style = (
+        ".chainrule-player iframe + img { display: none !important }"
+        ".chainrule-player { container-type: inline-size }"
+        "@container (max-width: 622px) { .chainrule-player .tall-if-narrow { min-height: 660px } }"
+        "[data-jp-theme-light=false] .chainrule-player iframe { color-scheme: dark }"
+        "[data-jp-theme-light=true] .chainrule-player iframe { color-scheme: light }"
+    )
+    return (
+        f'<div class="chainrule-player"><style>{style}</style>'
+        f'<iframe title="{title}" class="{classes}" sandbox="allow-scripts" width="100%" height="{height}" '
+        f'style="border: 1px solid {LIGHT.line}; border-radius: 6px; box-sizing: border-box" '
+        f"srcdoc='{page.translate(_IN_ATTRIBUTE)}'></iframe>"
+        f'<img alt="{in_place}" src="{data_url(poster)}"></div>'
+    )
+
+
+def data_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+
+
+def _colours(theme: Theme) -> str:
+    return "".join(f"--{name}:{colour};" for name, colour in theme._asdict().items() if isinstance(colour, str))

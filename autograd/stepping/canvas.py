@@ -1,0 +1,156 @@
+"""Paint shapes, text and formulas straight onto a matplotlib renderer. An artist for each would take far longer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D, Bbox
+
+from autograd.output.equations import Piece
+from autograd.output.fonts import plain_text
+
+
+class Glyphs(NamedTuple):
+    """Outlines, and their measures in ems."""
+
+    path: Path
+    width: float
+    ascent: float
+    descent: float
+    is_math: bool
+
+
+@lru_cache(maxsize=64)
+def _font(family: tuple[str, ...], weight: str, size: float) -> FontProperties:
+    return FontProperties(family=list(family), weight=weight, size=size, math_fontfamily="dejavusans")
+
+
+def font_for(text: str, bold: bool, size: float = 100) -> FontProperties:
+    options = plain_text(text, bold)
+    return _font(tuple(options["family"]), options["weight"], size)
+
+
+@lru_cache(maxsize=4096)
+def text_glyphs(text: str, bold: bool = False) -> Glyphs:
+    """Set a character at a time, since the same few come up again and again."""
+    parts, x = [], 0.0
+    for character in text:
+        vertices, codes, advance = _character(character, bold)
+        parts.append((vertices + np.array([x, 0]), codes))
+        x += advance
+    return Glyphs(Path(np.vstack([v for v, _ in parts]), np.hstack([c for _, c in parts])), x, 0.8, 0.25, False)
+
+
+@lru_cache(maxsize=1024)
+def _character(character: str, bold: bool) -> tuple[Any, Any, float]:
+    font = font_for(character, bold)
+    vertices, codes = text_to_path.get_text_path(font, character)
+    with_it, without = (
+        text_to_path.get_text_width_height_descent(text, font, False)[0] for text in (f"|{character}|", "||")
+    )
+    return np.reshape(vertices, (-1, 2)) / 100, np.array(codes, Path.code_type), (with_it - without) / 100
+
+
+@lru_cache(maxsize=4096)
+def piece_glyphs(piece: Piece) -> Glyphs:
+    """A name that mathtext cannot set stays text."""
+    if piece.tone:
+        return piece_glyphs(piece._replace(tone=""))
+    text, latex, _ = piece
+    if latex and latex.isascii() and piece.has_letters:
+        try:
+            vertices, codes = text_to_path.get_text_path(
+                font_for("", False), f"${latex}$".replace(r"\frac", r"\dfrac"), ismath=True
+            )
+        except ValueError:
+            return text_glyphs(text)
+        path = Path(np.array(vertices) / 100, codes)
+        points = np.asarray(path.vertices)[path.codes != Path.CLOSEPOLY]
+        (_, low), (right, high) = points.min(axis=0), points.max(axis=0)
+        return Glyphs(path, right + 0.04, max(high, 0.8), max(-low, 0.25), True)
+    return text_glyphs(text or " ")
+
+
+class Canvas:
+    """Coordinates are points from the top left, through `origin` and `scale`."""
+
+    def __init__(self, renderer: Any, height: float) -> None:
+        self.renderer, self.height, self.unit = renderer, height, renderer.points_to_pixels(1)
+        self.frame()
+
+    def frame(self, origin: Sequence[float] = (0, 0), scale: float = 1, clip: Sequence[float] | None = None) -> None:
+        """`clip` is x, y, width and height on the page."""
+        unit = self.unit
+        self.size = scale * unit
+        self.left, self.top = origin[0] * unit, (self.height - origin[1]) * unit
+        self.transform = Affine2D.from_values(self.size, 0, 0, -self.size, self.left, self.top)
+        self.clip = clip and Bbox.from_bounds(*(unit * np.array([clip[0], self.height - clip[1] - clip[3], *clip[2:]])))
+
+    def shape(
+        self, path: Path, fill: str | None, line: str | None = None, width: float = 1, dashed: bool = False
+    ) -> None:
+        context = self._context(line, width * self.size / self.unit if line else 0)
+        if dashed:
+            context.set_dashes(0, [4 * self.size / self.unit, 3 * self.size / self.unit])
+        self.renderer.draw_path(context, path, self.transform, fill and _rgba(fill))
+        context.restore()
+
+    def text(self, words: str, x: float, y: float, size: float, colour: str, bold: bool = False) -> None:
+        """From the left end of its baseline. In a PDF or an SVG it is real text."""
+        if isinstance(self.renderer, RendererAgg):
+            self._glyphs(text_glyphs(words, bold), x, y, size, colour)
+            return
+        context, font = self._context(colour, 0), font_for(words, bold, round(size * self.size / self.unit, 2))
+        up = self.top - y * self.size
+        up = self.renderer.get_canvas_width_height()[1] - up if self.renderer.flipy() else up
+        self.renderer.draw_text(context, self.left + x * self.size, up, words, font, 0)
+        context.restore()
+
+    def piece(self, piece: Piece, x: float, y: float, size: float, colour: str) -> None:
+        glyphs = piece_glyphs(piece)
+        if glyphs.is_math:
+            self._glyphs(glyphs, x, y, size, colour)
+        else:
+            self.text(piece.text or " ", x, y, size, colour)
+
+    def _glyphs(self, glyphs: Glyphs, x: float, y: float, size: float, colour: str) -> None:
+        em, context = size * self.size, self._context(None, 0)
+        place = Affine2D.from_values(em, 0, 0, em, self.left + x * self.size, self.top - y * self.size)
+        self.renderer.draw_path(context, glyphs.path, place, _rgba(colour))
+        context.restore()
+
+    def _context(self, colour: str | None, width: float) -> Any:
+        context = self.renderer.new_gc()
+        context.set_linewidth(width)
+        context.set_snap(False)
+        context.set_clip_rectangle(self.clip)
+        if colour:
+            context.set_foreground(_rgba(colour), isRGBA=True)
+        return context
+
+
+_rgba = lru_cache(maxsize=256)(to_rgba)
+
+
+class Sheet(Artist):
+    """A figure that shows whatever `paint` paints."""
+
+    def __init__(self, width: float, height: float, paper: str) -> None:
+        super().__init__()
+        self.paint: Callable[[Canvas], None] = lambda canvas: None
+        self.height, self.page = height, Figure((width / 72, height / 72), facecolor=paper)
+        self.page.set_layout_engine("none")
+        self.page.add_artist(self)
+
+    def draw(self, renderer: Any) -> None:
+        self.paint(Canvas(renderer, self.height))

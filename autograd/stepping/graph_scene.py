@@ -1,0 +1,156 @@
+"""Stage a sweep on its graph: a box for each node, laid out by Graphviz."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from functools import partial
+
+from autograd.drawing.outline import Outline, effort
+from autograd.drawing.render import render
+from autograd.engine import Value
+from autograd.output.equations import Line, Piece, prose, typeset
+from autograd.output.latex import Screen
+from autograd.output.notation import Notation, Pretty
+from autograd.stepping.recording import Recording
+from autograd.stepping.scene import LINE, MARGIN, Box, Frame, Point, Scene, Wire, key, width_of
+from autograd.stepping.steps import Step
+
+MAX_NODES, MAX_STEPS = 300, 600
+LONGEST_FORMULA = 20  # characters in a box; the panel has the whole of a longer one
+
+
+def stage(r: Recording) -> Scene:
+    nodes = [node for node in r.order if node in r.names]
+    if len(nodes) > MAX_NODES or len(r.steps) > MAX_STEPS:
+        raise ValueError(
+            f"{len(nodes):,} nodes and {len(r.steps):,} steps are too many to play (the limits are {MAX_NODES} and "
+            f"{MAX_STEPS}). Follow one input with explain(y, wrt=w), or print(explanation) for the text view"
+        )
+    return _Stage(r, nodes).scene
+
+
+class _Stage:
+    def __init__(self, r: Recording, nodes: list[Value]) -> None:
+        self.r, self.pretty = r, Pretty(r.digits)
+        self.word = "grad" if r.mode == "backward" else f"∂/∂{self.pretty.name(r.names[r.anchor]).text}"
+        symbol = Piece("[∂/∂]_local", r"[\partial/\partial]_{\mathrm{local}}", "local")
+        local = [*prose("■", "local"), symbol, *prose("derivative along this edge alone", "local")]
+        self.scene = Scene(
+            key("gradient that arrives" if r.mode == "backward" else "derivative so far", local, "total")
+        )
+        self.takers = [node.inputs[i] if r.mode == "backward" else node for node, i in r.edges]
+        totals: dict[Value, list[str]] = {node: [self._total(r.derivatives.get(node, 0))] for node in nodes}
+        due = Counter(self.takers)
+        for step, taker in zip(r.steps, self.takers):
+            due[taker] -= 1
+            totals[taker].append(self._total(step.after, due[taker] > 0))
+        self.box, self.cells = {}, {}
+        for node in nodes:
+            lines = [(self._heading(node), True), *[("= ?", True)] * bool(node.op), ("", False)]
+            width = width_of([lines[0][0], self._value(node), *totals[node]], bold=True) + 12
+            box = Box(node.role.replace("constant", "input"), round(width), len(lines) * LINE + 6)
+            box.mark = "chosen" * (node is r.wrt)
+            self.box[node], self.cells[node] = self.scene.add_box(box, lines)
+        self.wire = {edge: k for k, edge in enumerate(r.edges)}
+        self._lay_out(nodes)
+        self._forward_pass(nodes)
+        self._sweep()
+
+    def _heading(self, node: Value) -> str:
+        if node.op is None:
+            return f"{self.r.names[node]} {self._value(node)}"
+        formula = self.pretty.definition(node, self.r.names)
+        if len(formula) > LONGEST_FORMULA:
+            formula = self.pretty.call(node.op.name, "…") if node.op.name.isidentifier() else "…"
+        return f"{self.pretty.name(self.r.names[node]).text} = {formula}"
+
+    def _value(self, node: Value) -> str:
+        return f"= {self.pretty.numeral(self.r.numbers[node])}"
+
+    def _total(self, number: float, unfinished: bool = False) -> str:
+        return f"{self.word} {self.pretty.numeral(number)}{' so far' * unfinished}"
+
+    def _forward_pass(self, nodes: list[Value]) -> None:
+        r, scene, computed = self.r, self.scene, [node for node in nodes if node.op]
+        words = "These numbers are given. The forward pass finds the rest."
+        if r.wrt is not None:
+            words = f"Only the routes from {r.names[r.wrt]} to {r.names[r.root]} are shown."
+        given = [(self.box[node], "computed") for node in nodes if not node.op]
+        scene.frames.append(scene.aim(Frame("Start", [prose(words)], states=given), [self.box[nodes[0]]]))
+        scene.frames[0].views[0].boxes = []
+        for k, node in enumerate(computed, 1):
+            lines = typeset(lambda n: [r.computation(node, n, numbers=True)], r.digits)  # noqa: B023 (it runs at once)
+            frame = Frame(f"Forward pass, {k} of {len(computed)}", lines)
+            frame.texts, frame.states = (
+                [(self.cells[node][1], self._value(node))],
+                [(self.box[node], "computed")],
+            )
+            edges = [(x, self.wire[node, i]) for i, x in enumerate(node.inputs) if (node, i) in self.wire]
+            scene.frames.append(
+                scene.aim(frame, [self.box[node]], [self.box[x] for x, _ in edges], [w for _, w in edges])
+            )
+
+    def _sweep(self) -> None:
+        r, scene, title = self.r, self.scene, f"{self.r.mode.title()} sweep"
+        lines = [*typeset(lambda n: [r.opening(n)], r.digits), prose("Every other total starts at 0.")]
+        start = Frame(f"{title}, start", lines)
+        for node in self.box.keys() & r.derivatives.keys():
+            start.texts.append((self.cells[node][-1], self._total(node is r.anchor)))
+            start.states.append((self.box[node], "finished" if node is r.anchor else "pending"))
+        start.texts.sort()
+        start.states.sort()
+        scene.frames.append(scene.aim(start, [self.box.get(r.anchor, 0)]))
+        scene.first_step = len(scene.frames)
+        due = Counter(self.takers)
+        rules = zip(r.rules(self.pretty), r.rules(Screen(r.digits)))
+        for k, (step, (node, i), taker, rule) in enumerate(zip(r.steps, r.edges, self.takers, rules)):
+            due[taker] -= 1
+            source = node.inputs[i]
+            frame = Frame(
+                f"{title}, {k + 1} of {len(r.steps)}",
+                typeset(partial(_said, step, *rule), r.digits),
+                texts=[(self.cells[taker][-1], self._total(step.after, due[taker] > 0))],
+                states=[(self.box[taker], "collecting" if due[taker] else "finished")],
+                tones=[
+                    (self.cells[source if taker is node else node][-1], "carried"),
+                    (self.cells[taker][-1], "total"),
+                ],
+                tag=f"×{self.pretty.factor(step.local)}",
+                reverse=r.mode == "backward",
+                keyed=True,
+            )
+            scene.frames.append(scene.aim(frame, [self.box[node]], [self.box[source]], [k]))
+        scene.frames.append(Frame("Done", typeset(r.results, r.digits)))
+
+    def _lay_out(self, nodes: list[Value]) -> None:
+        import graphviz
+
+        scene, r = self.scene, self.r
+        shown: Outline = {node: [x for x in node.inputs if x in self.box] for node in nodes}
+        tags = max(36, width_of((f"×{self.pretty.factor(step.local)}" for step in r.steps), bold=True) - 8)
+        graph = graphviz.Digraph(
+            graph_attr={"rankdir": "LR", "nodesep": "0.16", "ranksep": f"{(tags + 14) / 72:.2f}", **effort(shown)},
+            node_attr={"shape": "box", "fixedsize": "true", "label": ""},
+        )
+        for k, box in enumerate(scene.boxes):
+            graph.node(str(k), width=f"{box.width / 72:.3f}", height=f"{box.height / 72:.3f}")
+        for (node, i), k in sorted(self.wire.items(), key=lambda item: (self.box[item[0][0]], item[0][1])):
+            graph.edge(str(self.box[node.inputs[i]]), str(self.box[node]), id=str(k), tailport="e")
+        layout = json.loads(render(graph.source, "json0"))
+        scene.width, scene.height = (float(x) + 2 * MARGIN for x in layout["bb"].split(",")[2:])
+
+        def point(text: str) -> Point:
+            x, y = map(float, text.removeprefix("e,").split(","))
+            return round(x + MARGIN, 1), round(scene.height - MARGIN - y, 1)
+
+        for placed in layout["objects"]:
+            box, (x, y) = scene.boxes[int(placed["name"])], point(placed["pos"])
+            box.x, box.y = round(x - box.width / 2, 1), round(y - box.height / 2, 1)
+        for edge in sorted(layout.get("edges", []), key=lambda edge: int(edge["id"])):
+            tip, *curve = map(point, edge["pos"].split())
+            scene.wires.append(Wire([*curve, tip], "route" * (r.wrt is not None)))
+
+
+def _said(step: Step, text: str, latex: str, notation: Notation) -> list[Line]:
+    return step.said(notation, latex if isinstance(notation, Screen) else text)

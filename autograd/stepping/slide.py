@@ -1,0 +1,214 @@
+"""One frame of a scene as a 16:9 slide: the picture above, and the formulas below."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from matplotlib.patches import BoxStyle
+from matplotlib.path import Path
+
+from autograd.output.colours import Theme, blend
+from autograd.output.equations import Piece
+from autograd.stepping.canvas import Canvas, piece_glyphs, text_glyphs
+from autograd.stepping.scene import FONT_SIZE, Box, Curve, Frame, Rect, Scene, View
+
+WIDTH, HEIGHT, PANEL, SIDE = 960, 540, 150, 24  # points
+LEAST_SCALE, MOST_SCALE = 0.75, 1.6  # the least makes text 14 pixels high on a screen 1,280 wide
+
+Placed = list[tuple[Piece, float, float]]
+
+
+def snug_height(scene: Scene) -> float:
+    """A slide's height with no blank bands around a wide picture."""
+    scale = max(LEAST_SCALE, min(MOST_SCALE, (WIDTH - 16) / scene.width))
+    return 2 * round(min(HEIGHT, PANEL + 30 + scene.height * scale) / 2)
+
+
+class Slides:
+    """Paints frames. Each costs only what is in sight, as long as they come in order."""
+
+    def __init__(self, scene: Scene, theme: Theme, height: float) -> None:
+        self.scene, self.theme, self.height = scene, theme, height
+        self.texts, self.states, self.reached = dict[int, str](), dict[int, str](), 0
+        self.cells: list[list[int]] = [[] for _ in scene.boxes]
+        for k, cell in enumerate(scene.cells):
+            self.cells[cell.box].append(k)
+        self.extents = [_extent(wire.curve) for wire in scene.wires]
+        self.centre = 0.0, 0.0
+
+    def paint(self, index: int, canvas: Canvas) -> None:
+        frame, theme = self.scene.frames[index], self.theme
+        for past in self.scene.frames[self.reached : index + 1]:
+            self.texts.update(past.texts)
+            self.states.update(past.states)
+        self.reached = index
+        top, size, placed = self._panel(frame)
+        if top > 80:
+            self._picture(canvas, frame, Rect(8, 8, WIDTH - 16, top - 12))
+        canvas.frame()
+        canvas.text(frame.title, SIDE, top + 20, 15, theme.highlight, bold=True)
+        for piece, x, y in placed:
+            canvas.piece(piece, SIDE + x, top + 30 + y, size, getattr(theme, piece.tone or "ink"))
+        if frame.keyed:
+            for piece, x, y in _flow(self.scene.key, 11, WIDTH - 2 * SIDE)[0]:
+                canvas.piece(piece, SIDE + x, self.height - 19 + y, 11, getattr(theme, piece.tone or "ink"))
+
+    def _panel(self, frame: Frame) -> tuple[float, float, Placed]:
+        """Where the panel starts, and its type. The type shrinks a little before the panel grows."""
+        chrome = 30 + (22 if frame.keyed else 8)
+        tries = [(PANEL, size) for size in (21, 19, 17, 15)] + [(self.height, size) for size in range(14, 3, -1)]
+        for room, size in tries:
+            placed, width, height = _flow(frame.lines, size, WIDTH - 2 * SIDE)
+            if chrome + height <= room and width <= WIDTH - 2 * SIDE:
+                break
+        spare = max(0, PANEL - chrome - height) / 2
+        return max(0, self.height - max(PANEL, chrome + height)), size, [(p, x, y + spare) for p, x, y in placed]
+
+    def _picture(self, canvas: Canvas, frame: Frame, room: Rect) -> None:
+        scene, theme = self.scene, self.theme
+        view, scale = self._aim(frame, room)
+        sight = Rect(
+            self.centre[0] - room.width / scale / 2, self.centre[1] - room.height / scale / 2,
+            room.width / scale, room.height / scale,
+        )  # fmt: skip
+        canvas.frame((room.x - sight.x * scale, room.y - sight.y * scale), scale, room)
+        current, moved = view.boxes if view else [], view and view.moved
+
+        def strength(mark: str) -> float:
+            return 0.1 if moved else 0.3 if mark == "aside" else 1
+
+        for wire, extent in zip(scene.wires, self.extents):
+            if not moved and _overlap(extent, sight):
+                colour, width = (theme.highlight, 1.8) if wire.mark == "route" else (theme.line, 1)
+                _edge(canvas, wire.curve, blend(theme.paper, colour, strength(wire.mark)), width, 7)
+        for k, box in enumerate(scene.boxes):
+            if k not in current and _overlap(Rect(box.x, box.y, box.width, box.height), sight) and moved:
+                self._box(canvas, frame, k, (box.x, box.y), strength(box.mark), with_text=False)
+        for curve in [*(scene.wires[k].curve for k in view.wires), *view.curves] if view else []:
+            _edge(canvas, curve, theme.local, 3.2, 13, frame.reverse)
+        for k, box in enumerate(scene.boxes):
+            if k in current:
+                self._box(
+                    canvas, frame, k, moved[1:] if moved and moved[0] == k else (box.x, box.y), 1, is_current=True
+                )
+            elif not moved and _overlap(Rect(box.x, box.y, box.width, box.height), sight):
+                self._box(canvas, frame, k, (box.x, box.y), strength(box.mark))
+        if view and view.tag:
+            width, (x, y) = FONT_SIZE * text_glyphs(frame.tag, True).width, view.tag
+            canvas.shape(_outline(x - width / 2 - 2, y - 13, width + 4, 17, 4), theme.paper)
+            canvas.text(frame.tag, x - width / 2, y, FONT_SIZE, theme.local, bold=True)
+
+    def _aim(self, frame: Frame, room: Rect) -> tuple[View | None, float]:
+        """The whole picture if it can be read, and otherwise the fullest view that can, in the middle."""
+        scene = self.scene
+
+        def fit(width: float, height: float) -> float:
+            return min(room.width / width, room.height / height, MOST_SCALE)
+
+        scale = fit(scene.width, scene.height)
+        if scale >= LEAST_SCALE or not frame.views:
+            self.centre = scene.width / 2, scene.height / 2
+            return next(iter(frame.views), None), scale
+        view = next((v for v in frame.views if fit(*v.rect[2:]) >= LEAST_SCALE), frame.views[-1])
+        scale = min(LEAST_SCALE, fit(*view.rect[2:]))
+
+        def middle(start: float, length: float, half: float, size: float) -> float:
+            wanted = size / 2 if size < 2 * half else max(half, min(size - half, start + length / 2))
+            return max(start + length - half, min(start + half, wanted))
+
+        x, y, width, height = view.rect
+        self.centre = (
+            middle(x, width, room.width / scale / 2, scene.width),
+            middle(y, height, room.height / scale / 2, scene.height),
+        )
+        return view, scale
+
+    def _box(
+        self, canvas: Canvas, frame: Frame, k: int, corner: Sequence[float], strength: float,
+        is_current: bool = False, with_text: bool = True,
+    ) -> None:  # fmt: skip
+        theme, box, state = self.theme, self.scene.boxes[k], self.states.get(k, "waiting")
+        if box.role != "caption":
+            line = (
+                theme.highlight
+                if box.mark == "chosen"
+                else theme.ink
+                if is_current or state == "finished"
+                else theme.line
+            )
+            canvas.shape(
+                _outline(corner[0], corner[1], box.width, box.height, 0 if box.role == "input" else 7),
+                blend(theme.paper, _fill(box, state, theme), strength),
+                blend(theme.paper, line, strength),
+                3 if box.mark == "chosen" else 2.4 if is_current else 1,
+                dashed=state in ("waiting", "pending", "collecting"),
+            )
+        tones = dict(frame.tones) if is_current else {}
+        for c in self.cells[k] if with_text else []:
+            cell = self.scene.cells[c]
+            if words := self.texts.get(c, cell.text):
+                quiet = state == "waiting" or (state == "pending" and not cell.bold)
+                colour, bold = getattr(theme, tones.get(c, "muted" if quiet else "ink")), cell.bold or c in tones
+                x = corner[0] + cell.x - FONT_SIZE * text_glyphs(words, bold).width / 2
+                canvas.text(words, x, corner[1] + cell.y, FONT_SIZE, blend(theme.paper, colour, strength), bold)
+
+
+def _flow(lines: list[list[Piece]], size: float, room: float) -> tuple[Placed, float, float]:
+    """Set equations side by side, in as many rows as it takes. Returns the pieces, and the width and height used."""
+    rows: list[list[tuple[Piece, float]]] = [[]]
+    x = widest = 0.0
+    for line in lines:
+        x += 1.7 * size * bool(x and line[0].text != "=")
+        widths = [size * (piece_glyphs(piece).width + 0.3) for piece in line]
+        for k, (piece, width) in enumerate(zip(line, widths)):
+            if rows[-1] and x + (width if k else sum(widths)) > room:
+                rows.append([])
+                x = size if k else 0
+            rows[-1].append((piece, x))
+            x += width
+            widest = max(widest, x - 0.3 * size)
+    placed, y = [], 0.0
+    for row in filter(None, rows):
+        glyphs = [piece_glyphs(piece) for piece, _ in row]
+        y += size * max(g.ascent for g in glyphs)
+        placed += [(piece, x, y) for piece, x in row]
+        y += size * (max(g.descent for g in glyphs) + 0.3)
+    return placed, widest, y
+
+
+def _fill(box: Box, state: str, theme: Theme) -> str:
+    if state == "collecting":
+        return theme.collecting
+    return (
+        getattr(theme, box.role) if box.role != "operation" else theme.finished if state == "finished" else theme.paper
+    )
+
+
+@lru_cache(maxsize=2048)
+def _outline(x: float, y: float, width: float, height: float, radius: float) -> Path:
+    return BoxStyle.Round(0, radius or 1e-3)(x, y, width, height, 1)
+
+
+def _edge(canvas: Canvas, curve: Curve, colour: str, width: float, length: float, reverse: bool = False) -> None:
+    line, arrow = _edge_paths(tuple(curve), length, reverse)
+    canvas.shape(line, None, colour, width)
+    canvas.shape(arrow, colour)
+
+
+@lru_cache(maxsize=4096)
+def _edge_paths(curve: tuple[tuple[float, float], ...], length: float, reverse: bool) -> tuple[Path, Path]:
+    points = [complex(*point) for point in (curve[::-1] if reverse else curve)]
+    back = next((point - points[-1] for point in reversed(points) if point != points[-1]), -1)
+    corners = [points[-1] + length * back / abs(back) * turn for turn in (0, 1 + 0.42j, 1 - 0.42j, 0)]
+    codes = [Path.MOVETO] + [Path.CURVE4] * (len(curve) - 2) + [Path.LINETO]
+    return Path(curve, codes), Path([(corner.real, corner.imag) for corner in corners], closed=True)
+
+
+def _extent(curve: Curve) -> Rect:
+    xs, ys = zip(*curve)
+    return Rect(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
+
+
+def _overlap(a: Rect, b: Rect) -> bool:
+    return a.x <= b.x + b.width and b.x <= a.x + a.width and a.y <= b.y + b.height and b.y <= a.y + a.height

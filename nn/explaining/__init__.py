@@ -1,0 +1,33 @@
+"""The chain rule on a network's own diagram: `sweep` records it, `story` words it, and `diagram` stages it."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from autograd.engine import Value
+from autograd.stepping import Explanation
+from autograd.support import arguments
+from nn.explaining import diagram, story
+from nn.explaining.sweep import sweep_network
+from nn.losses import Loss
+from nn.support.anatomy import Anatomy
+
+
+def explain(
+    model: Anatomy, x: Any, target: Any = None, loss: Loss = "square", mode: str = "backward",
+    wrt: Value | None = None, by: str = "edge", *, digits: int = 3,
+) -> Explanation:  # fmt: skip
+    """The sweep for one row's loss, told in neurons and weights. With no target, it is for the model's one output.
+
+    `by` is "edge", "neuron" or "layer". `wrt` keeps only one weight's routes, and `mode="forward"` starts from it.
+
+    >>> from nn import Neuron
+    >>> print(explain(Neuron(1, "linear", init="zeros"), [3], target=1).steps[-2])
+    Weight w₁
+      ∂L/∂w₁ = δ · x₁ = (-2) · 3 = -6
+    """
+    arguments.choice("by", by, ["edge", "neuron", "layer"])
+    sweep = sweep_network(model, x, target, loss, mode, wrt, digits)
+    beats = story.tell(sweep, by)
+    return Explanation(sweep.recording, [beat.group for beat in beats], partial(diagram.stage, sweep, beats, by))

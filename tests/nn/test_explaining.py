@@ -1,0 +1,156 @@
+"""nn.explain: the same sweep as backward(), in true equations."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from pytest import approx
+
+import nn
+from autograd.calculus import grad
+from autograd.engine import Value
+from autograd.output.equations import joined
+from autograd.output.notation import Notation
+
+X = [0.5, -1.0, 2.0]
+CASES = {
+    "tanh": (lambda: nn.MLP(3, [4, 2, 1], "tanh", seed=0), 1, "square"),
+    "unfused": (lambda: nn.MLP(3, [2, 4, 1], "sigmoid", "sigmoid", fused=False, seed=0), 0, "cross_entropy"),
+    "no bias": (lambda: nn.MLP(3, [2, 2], fused=False, bias=False, seed=1), [1, -1], "hinge"),
+    "softmax": (
+        lambda: nn.MLP(3, [2, 3], lambda z: z * z.sigmoid(), subscripts="from-to", seed=0),
+        2,
+        "softmax_cross_entropy",
+    ),
+    "a layer": (lambda: nn.Layer(3, 2, "leaky_relu", seed=0), [1, 2], lambda p, t: abs(p - t)),
+    "no target": (lambda: nn.Neuron(3, "tanh", seed=0), None, "square"),
+}
+SUM = r"[-+·() .\de]+"
+
+
+def loss_of(model, target, loss):
+    outputs, f = model(X), getattr(nn.losses, str(loss), loss)
+    return (
+        outputs if target is None else sum(map(f, outputs, target)) if isinstance(target, list) else f(outputs, target)
+    )
+
+
+def check_arithmetic(e):
+    """Wherever two sides of an equals sign are both plain numbers, they are equal. Returns how many were."""
+    count = 0
+    for group in e:
+        text = "\n".join(map(joined, group.said(Notation(17)))).replace("\n=", " =").replace("giving", "\n")
+        for line in text.splitlines():
+            sides = [eval(side.replace("·", "*")) for side in line.split(" = ") if re.fullmatch(SUM, side)]
+            assert sides == approx(sides[:1] * len(sides), abs=1e-15), line
+            count += len(sides) > 1
+    return count
+
+
+@pytest.mark.parametrize("by", ["edge", "neuron", "layer"])
+@pytest.mark.parametrize("case", CASES)
+def test_backward_groups_every_real_step_once_and_ends_on_the_gradient(case, by):
+    make, target, loss = CASES[case]
+    model = make()
+    e = nn.explain(model, X, target, loss, by=by, digits=17)
+    assert sorted(id(step) for group in e for step in group.steps) == sorted(map(id, e.recording.steps))
+    assert check_arithmetic(e) or by == "layer"
+    texts = dict(pair for frame in e.scene.frames for pair in frame.texts)
+    shown = [
+        float(texts[k].replace("−", "-"))
+        for k in sorted(texts)
+        if e.scene.boxes[e.scene.cells[k].box].role == "parameter"
+    ]
+    assert shown == approx(grad(loss_of(model, target, loss), model.parameters()))
+    deltas = [float(text[4:].replace("−", "-")) for _, text in sorted(texts.items()) if text.startswith("δ")]
+    assert deltas == approx([d for layer in nn.backpropagation(model, X, target, loss).layers for d in layer.delta])
+    assert not any(p.has_grad for p in model.parameters())
+
+
+@pytest.mark.parametrize("mode", ["forward", "backward"])
+@pytest.mark.parametrize("by", ["edge", "neuron", "layer"])
+@pytest.mark.parametrize("case", CASES)
+def test_one_weight_by_either_sweep(case, by, mode):
+    make, target, loss = CASES[case]
+    model = make()
+    for w in model.parameters()[::3]:
+        e = nn.explain(model, X, target, loss, mode, w, by)
+        assert e.gradient == approx(grad(loss_of(model, target, loss), w)) == sum(p.product for p in e.paths())
+        assert sorted(id(step) for group in e for step in group.steps) == sorted(map(id, e.recording.steps))
+        check_arithmetic(e)
+        assert [box.mark for box in e.scene.boxes].count("chosen") == 1
+
+
+def test_forward_shows_the_recursions_terms():
+    model = nn.MLP(2, [2, 1], "linear")
+    model.weights = [[[2, 3], [5, 7]], [[-3, 10]]]
+    first, second = nn.explain(model, [4, 6], mode="forward", wrt=model.parameters()[1], by="neuron")
+    assert str(first).split("\n  ")[1:] == ["∂a⁽¹⁾₁/∂W⁽¹⁾₁₂ = g′(z⁽¹⁾₁) · x₂", "= 1 · 6", "= 6"]
+    assert str(second).split("\n  ")[2:] == ["= 1 · (-3) · 6", "= -18"]
+
+
+def test_a_sigmoid_that_has_rounded_gets_no_false_equation():
+    neuron = nn.Neuron(1, "sigmoid")
+    neuron.weights = [50]
+    e = nn.explain(neuron, [1], 0, "cross_entropy")
+    assert "has rounded" in str(e[0]) and "δ = ∂L/∂z = 1" in str(e[1]) and check_arithmetic(e)
+
+
+def test_the_layout_needs_neither_graphviz_nor_matplotlib():
+    code = "import sys, nn, autograd.stepping.player as p; p.page(nn.explain(nn.MLP(2, [3, 1]), [1, 2], 1).scene)"
+    code += "; print({'graphviz', 'pygraphviz', 'matplotlib', 'PIL'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, env={"PATH": ""}).strip() == "set()"
+
+
+@pytest.mark.parametrize("by", ["edge", "neuron", "layer"])
+def test_every_format_is_written(by, tmp_path, program, pdftotext):
+    model = nn.MLP(2, [2, 1], "tanh", seed=0)
+    e = nn.explain(model, [1, 2], 1, by=by)
+    for suffix in ("tex", "pdf", "gif", "html", "txt"):
+        e.save(tmp_path / f"e.{suffix}", progress=False)
+    pages = subprocess.check_output([pdftotext, tmp_path / "e.pdf", "-"], text=True)
+    assert pages.count("Backward sweep") == len(e) == {"edge": 13, "neuron": 4, "layer": 3}[by]
+    views = [nn.backpropagation(model, [1, 2], 1), nn.forward_recursion(model, [1, 2], model.parameters()[0])]
+    for text in [(tmp_path / "e.tex").read_text("utf-8"), *(view.to_latex(document=True) for view in views)]:
+        (tmp_path / "t.tex").write_text(text, "utf-8")
+        subprocess.run([program("pdflatex"), "-halt-on-error", "t.tex"], cwd=tmp_path, check=True, capture_output=True)
+        assert "U+" not in text
+
+
+def test_from_to_subscripts_change_names_and_formulas_and_never_the_weights(tmp_path):
+    usual, other = (nn.MLP(2, [3, 1], "tanh", seed=0, subscripts=order) for order in ("to-from", "from-to"))
+    nn.save(other, tmp_path / "m.json")
+    other = nn.load(tmp_path / "m.json")
+    assert [m.layers[0].neurons[2].w[1].label for m in (usual, other)] == ["W⁽¹⁾₃₂", "W⁽¹⁾₂₃"]
+    assert (usual.weights[0] == other.weights[0]).all() and other.subscripts == "from-to"
+    tables = [nn.backpropagation(m, [1, 2], 1) for m in (usual, other)]
+    assert (tables[0].layers[0].dW == tables[1].layers[0].dW).all()
+    assert "W⁽²⁾ δ⁽²⁾" in str(tables[1]) and "x δ⁽¹⁾ᵀ" in str(tables[1]) and "δ⁽¹⁾ xᵀ" in str(tables[0])
+    assert len(str(tables[0]).splitlines()) == len(str(tables[1]).splitlines()) - 1  # 1 + 3 rows, against 3 + 2
+    frames = [nn.explain(m, [1, 2], 1, by="layer").scene.frames[1].lines[0][2].text for m in (usual, other)]
+    assert frames == ["W⁽¹⁾", "W⁽¹⁾ᵀ"]
+    assert nn.Layer(12, 2, subscripts="from-to").neurons[1].w[11].label == "W₁₂,₂"
+
+
+def tied():
+    model = nn.Neuron(2)
+    model.w[1] = model.w[0]
+    return nn.explain(model, [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (tied, "tied"),
+        (lambda: nn.explain(nn.Layer(30, 30), [1] * 30), "limit is 600"),
+        (lambda: nn.explain(nn.Layer(1, 2), [1]), "needs a target"),
+        (lambda: nn.explain(nn.Neuron(1), [1], mode="forward"), "wrt="),
+        (lambda: nn.explain(nn.Neuron(1), [1], wrt=Value(1)), "one of the model's"),
+        (lambda: nn.explain(nn.Neuron(1), [1], by="weight"), "'edge'"),
+        (lambda: nn.Neuron(1, subscripts="jk"), "'from-to'"),
+    ],
+)
+def test_mistakes_are_named(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()
