@@ -38,18 +38,19 @@ class Value(ValueManners):  # the base class lets it be compared and printed, as
     __slots__ = ("_grad", "_number", "inputs", "label", "op", "recorded", "role")  # listing them saves memory
 
     def __init__(self, data: float, label: str | None = None, role: str = "input") -> None:
+        # Users read these two as .data and .grad. The helpers after each `else` convert an argument, or refuse it.
         self._number = data if type(data) is float and isfinite(data) else arguments.number(data)
         self._grad: float | None = None  # until a backward pass arrives
-        self.label = "" if label is None else micrograd.label_only(label)  # its name in pictures
-        self.role = role if role in LEAF_ROLES else arguments.choice("role", role, LEAF_ROLES)
         self.op: Op | None = None  # the operation that made this node; a leaf has none
         self.inputs: tuple[Value, ...] = ()  # the nodes that the operation was applied to
-        self.recorded: tuple[float, ...] = ()  # their numbers at that moment, and then the result
+        self.recorded: tuple[float, ...] = ()  # the numbers that went in and came out: (2.0, 3.0, 6.0) for 2 * 3
+        self.label = "" if label is None else micrograd.label_only(label)  # its name in pictures
+        self.role = role if role in LEAF_ROLES else arguments.choice("role", role, LEAF_ROLES)
 
     @property
     def data(self) -> float:
         """The number."""
-        seal.reading(self)  # does nothing, except while a function is being turned into array code
+        seal.reading(self)  # a safety check for fast training, here and below; it changes no number
         return self._number
 
     @data.setter
@@ -78,10 +79,10 @@ class Value(ValueManners):  # the base class lets it be compared and printed, as
 
         A leaf adds it to what is there, so that the gradients of several losses can be collected on one weight.
         """
-        grads = sweep(topological_order(self))
+        grads = sweep(topological_order(self))  # parts 3 and 4; a dict from each node to d(self)/d(node)
         for node in grads:
             if node.op is None and node._grad:
-                grads[node] = errors.finite_sum(node._grad, grads[node])
+                grads[node] = errors.finite_sum(node._grad, grads[node])  # old + new
         for node, grad in grads.items():  # only now, so that a pass that fails changes nothing
             node._grad = grad
 
@@ -125,17 +126,17 @@ def as_value(x: Value | float) -> Value:
 
 
 # ---- 2. The operations
+# Start with the table that begins `add = Op(...)`, and then read `Op.record`. The other methods are ways to reach it.
 
-
-blank = object.__new__
+blank = object.__new__  # blank(Value) makes an empty Value, without running __init__
 
 
 class Op(OpManners):
-    """An operation: its name, a function for its value, and one for its partial derivative by each input.
+    """An operation: its name, a function for its result, and for each input a function for the partial derivative.
 
-    Each partial is given the inputs and then the output. It uses only arithmetic and other Ops, so that the same line
-    can run on floats (to find a gradient) and on Values (to show its formula, or to be differentiated again).
-    `vectorized` is optional: the value function again, for whole NumPy arrays.
+    Each *partial* is given the inputs and then the result, `out`, which some can use: the derivative of exp is `out`.
+    It uses only arithmetic and other Ops, so that the same line can run on floats (to find a gradient) and on Values
+    (to show its formula, or to be differentiated again). `vectorized` is optional: the result again, for NumPy arrays.
 
     >>> cube = Op("cube", lambda x: x**3, lambda x, out: 3 * x**2)
     >>> x = Value(2.0)
@@ -161,7 +162,7 @@ class Op(OpManners):
             out = None
         if type(out) is not float or not isfinite(out):
             out = errors.finite_value(self, numbers)  # once more, carefully, to say what went wrong
-        node = blank(Value)  # and not Value(out), since __init__ makes leaves
+        node = blank(Value)  # Value(out) would make a leaf
         node._number = out
         node._grad = None
         node.label = ""
@@ -235,7 +236,7 @@ softplus = Op(
     vectorized=lambda x: np.maximum(x, 0) + np.log1p(np.exp(-abs(x))),
 )
 
-# These have a corner or a jump at 0, where there is no single slope. We take the one that is nearest to 0.
+# At x = 0 these have a corner or a jump, and so no single slope. We use the flattest that fits, which is usually 0.
 step = Op("step", lambda x: 1.0 if x > 0 else 0.0, lambda x, out: 0.0, vectorized=lambda x: x > 0)
 sign = Op("sign", lambda x: 1.0 if x > 0 else -1.0 if x < 0 else 0.0, lambda x, out: 0.0, vectorized=np.sign)
 absolute = Op("abs", abs, lambda x, out: sign(x), vectorized=np.absolute)
@@ -248,14 +249,16 @@ leaky = Op(
     vectorized=lambda x, slope: np.where(x > 0, x, slope * x),
 )
 
-# The partials of x ** n are n * x ** (n - 1) and out * log(x). Read `base(x, ...)` as x.
+# The partials of x ** n are n * x ** (n - 1) and out * log(x). Read `safe_base(x, ...)` as x, and go on to part 3.
 power = Op(
     "**",
     floats.power,
-    lambda x, n, out: n * base(x, n) ** (n - 1),
-    lambda x, n, out: out * log(base(x, out)),
+    lambda x, n, out: n * safe_base(x, n) ** (n - 1),
+    lambda x, n, out: out * log(safe_base(x, out)),
     vectorized=np.power,
 )
+
+# At x = 0 those two can ask for 0 * 0 ** -1, or for 0 * log(0). The slope is 0, and putting 1 for x gets it.
 one_if_both_zero = Op(
     "base",
     lambda x, factor: 1.0 if x == factor == 0 else x,
@@ -265,8 +268,8 @@ one_if_both_zero = Op(
 )
 
 
-def base(x: Any, factor: Any) -> Any:
-    """x, but 1 if x and the factor in front are both 0. The slope there is 0, and would otherwise read 0 * infinity."""
+def safe_base(x: Any, factor: Any) -> Any:
+    """`one_if_both_zero`, left out of a formula where the factor (n or out) is plainly not 0."""
     return x if isinstance(factor, float) and factor != 0 else one_if_both_zero(x, factor)
 
 
@@ -282,10 +285,11 @@ def topological_order(root: Value, seen: set[Value] | None = None) -> list[Value
     >>> [node.data for node in topological_order(a * a + a)]
     [2.0, 4.0, 6.0]
     """
-    order, seen = [], set() if seen is None else seen
+    seen = set() if seen is None else seen
     seen.add(root)
-    # The path from the root down to where we are, each node with the inputs that it has yet to visit.
-    # Recursion would keep this path for us, but only to a depth of about 1,000.
+    order = []
+    # To place a node, first place each of its inputs. Recursion could do that, but only to a depth of about 1,000.
+    # So we keep the path from the root down to where we are, and for each node on it the inputs that it has left.
     path, remaining = [root], [iter(root.inputs)]
     while path:
         for source in remaining[-1]:  # an iterator goes on from where it stopped last time
@@ -296,7 +300,7 @@ def topological_order(root: Value, seen: set[Value] | None = None) -> list[Value
                     remaining.append(iter(source.inputs))
                     break  # go down into it
                 order.append(source)  # a leaf has nothing to wait for
-        else:  # no break: all of its inputs are in the order, so the node can follow
+        else:  # the `for` ended with no break: all the inputs are placed, so the node can follow
             order.append(path.pop())
             remaining.pop()
     return order
@@ -308,29 +312,31 @@ def topological_order(root: Value, seen: set[Value] | None = None) -> list[Value
 def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] = ()) -> Iterable[tuple[Value, Any]]:
     """Each wanted input of a node, with d(node)/d(input) for that one operation. An input used twice comes up twice.
 
-    The partials run on the numbers that the node recorded, unless `at` gives something to stand in for them.
+    `wanted` holds the nodes that need a gradient: in a sweep, all but the constants. The partials run on the numbers
+    that the node recorded, unless `at` gives something to stand in for them.
     """
-    op, at = node.op, at or node.recorded
+    op = node.op
     if op is None:
         return []
+    at = at or node.recorded  # for a * b, that is (a, b, out)
     try:
-        if op.variadic:  # one function gives all of its partials, and compress keeps the wanted ones
-            edges = zip(node.inputs, declarations.all_partials(op, at))
-            return compress(edges, map(wanted.__contains__, node.inputs))
-        found, i = [], 0
-        for source in node.inputs:
-            if source in wanted:
-                found.append((source, op.partials[i](*at)))
-            i += 1  # noqa: SIM113 (enumerate would slow every sweep)
-        return found
+        if not op.variadic:
+            found, i = [], 0
+            for source in node.inputs:
+                if source in wanted:
+                    found.append((source, op.partials[i](*at)))
+                i += 1  # noqa: SIM113 (enumerate would slow every sweep)
+            return found
+        pairs = zip(node.inputs, declarations.all_partials(op, at))  # a VariadicOp gives all its partials at once
+        return compress(pairs, map(wanted.__contains__, node.inputs))  # a quick way to keep the wanted ones
     except (ArithmeticError, ValueError, AttributeError) as error:
         raise errors.no_slope(node, error) from None
 
 
-def sweep(order: Sequence[Value], edges: Callable[..., Any] = local_derivatives) -> dict[Value, float]:
+def sweep(order: Sequence[Value], find_locals: Callable[..., Any] = local_derivatives) -> dict[Value, float]:
     """The derivative of the last node in `order` with respect to each node in it.
 
-    A tool that wants to watch the sweep, edge by edge, passes its own wrapping of `local_derivatives`.
+    `find_locals` is the function above. A tool that wants to watch the sweep passes its own wrapping of it.
     """
     seal.reading(order[-1])
     grads = {node: 0.0 for node in order if node.role != "constant"}
@@ -338,6 +344,6 @@ def sweep(order: Sequence[Value], edges: Callable[..., Any] = local_derivatives)
     for node in reversed(order):
         if node.op is not None:
             upstream = grads[node]  # complete, since every node that uses this one has had its turn
-            for source, local in edges(node, grads):
+            for source, local in find_locals(node, grads):  # the keys of grads are the wanted nodes
                 grads[source] += upstream * local  # the chain rule
     return errors.finite_gradients(grads, local_derivatives)

@@ -1,7 +1,7 @@
 """A neuron, a layer of neurons, and a stack of layers. Each is a few lines on top of the one before.
 
-Calling one, as in `model(x)`, runs its `forward`. Their base classes add ways to look at them, such as `.weights`, and
-`notation` names their nodes for pictures. Neither has any effect on the numbers.
+Calling one, as in `model(x)`, runs its `forward`. Their base classes let you read and set the Values in `.w` and `.b`
+as plain numbers, by `.weights` and `.biases`. Each `notation.label_...` only names a node for pictures, and returns it.
 """
 
 from __future__ import annotations
@@ -21,8 +21,9 @@ from nn.support.views import LayerViews, MLPViews, NeuronViews
 class Neuron(NeuronViews):
     """a = g(b + w₁x₁ + w₂x₂ + ...), with `nin` inputs x, as many weights w, a bias b, and the activation function g.
 
-    `init` and `seed` choose the random starting weights. `nonlin=False` is another way to say activation="linear".
-    `subscripts` is the order of the two indices in a weight's name.
+    g bends the sum, as relu(z) = max(0, z) does. `nonlin=False` is another way to say activation="linear".
+    `init` and `seed` choose the random starting weights. `fused` changes the graph, and not the numbers.
+    In a layer, the weight to neuron 2 from input 1 is named W₂₁, or with subscripts="from-to" W₁₂.
 
     >>> neuron = Neuron(2, activation="relu")
     >>> neuron.weights, neuron.biases = [2, -1], [0.5]
@@ -46,21 +47,25 @@ class Neuron(NeuronViews):
     def weighted_sum(self, x: Any) -> Value:
         """z = b + w₁x₁ + w₂x₂ + ..."""
         x = shapes.as_inputs(x, len(self.w))
-        if self.fused:  # the whole sum is one node, which is quicker
+        if self.fused:  # the whole sum is one node, made by one Op, which is quicker
             z = dot(self.w, x, bias=0 if self.b is None else self.b)
         else:  # each product and each addition is a node of its own
             products = [w_i * x_i for w_i, x_i in zip(self.w, x)]
-            z = sum(products[1:], products[0]) if self.b is None else sum(products, self.b)
+            first, *rest = products if self.b is None else [self.b, *products]
+            z = sum(rest, start=first)
         return notation.label_sum(self, z, x)
 
     def activate(self, z: Value) -> Value:
         """a = g(z)"""
         g = function_of(self.activation)
-        return notation.label_output(self, g(z), z)
+        a = g(z)
+        return notation.label_output(self, a, z)
 
 
 class Layer(LayerViews):
     """`nout` neurons side by side, all reading the same inputs: a = g(Wx + b). `options` are those of a Neuron.
+
+    The result is a list of Values, or just the Value if there is one neuron.
 
     >>> layer = Layer(2, 3, activation="linear")
     >>> layer.weights = [[1, 0], [0, 1], [1, 1]]
