@@ -39,15 +39,15 @@ __all__ = [
 Scalar = Value | float
 
 # 1 where a > b, 0 where a < b, and half at a tie. Comparing by subtraction could overflow.
-wins = Op(
-    "wins",
+exceeds = Op(
+    "exceeds",
     lambda a, b: 0.5 if a == b else float(a > b),
     lambda a, b, out: 0.0,
     lambda a, b, out: 0.0,
     vectorized=lambda a, b: (a > b) + 0.5 * (a == b),
 )
-maximum = Op("maximum", max, lambda a, b, out: wins(a, b), lambda a, b, out: wins(b, a), vectorized=np.maximum)
-minimum = Op("minimum", min, lambda a, b, out: wins(b, a), lambda a, b, out: wins(a, b), vectorized=np.minimum)
+maximum = Op("maximum", max, lambda a, b, out: exceeds(a, b), lambda a, b, out: exceeds(b, a), vectorized=np.maximum)
+minimum = Op("minimum", min, lambda a, b, out: exceeds(b, a), lambda a, b, out: exceeds(a, b), vectorized=np.minimum)
 
 
 def split_dot(inputs: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Sequence[Any]]:
@@ -71,7 +71,7 @@ dot_op = VariadicOp("dot", _dot_value, _dot_partials)
 total_op = VariadicOp("total", sum, lambda xs, out: [1.0] * len(xs), vectorized=np.add.reduce)
 logsumexp_op = VariadicOp("logsumexp", floats.logsumexp, lambda xs, out: softmax(xs))
 # The largest input, held fixed. Softmax is the same for any shift, so no gradient belongs on this route.
-shift_op = VariadicOp("shift", max, lambda xs, out: [0.0] * len(xs), vectorized=np.maximum.reduce)
+shift_op = VariadicOp("fixed_max", max, lambda xs, out: [0.0] * len(xs), vectorized=np.maximum.reduce)
 
 
 def leaky_relu(x: Scalar, slope: Scalar = 0.01) -> Any:

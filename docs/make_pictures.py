@@ -19,6 +19,9 @@ def make(folder: Path) -> None:
 
     draw(nn.MLP(3, [5, 5, 4], activation="tanh", seed=0)([1, -2, 0.5]), folder / "network.png", collapse=True, dpi=90)
 
+    small = nn.MLP(2, [3, 1], activation="tanh", seed=0)
+    nn.explain(small, [1, 2], target=1, by="neuron").draw(2, folder / "neuron-step.png")
+
     X, labels = make_moons(100, noise=0.1, random_state=0)
     model = nn.MLP(2, [8, 2, 1], activation="tanh", output="sigmoid", seed=0)
     nn.fit(model, X, labels, "cross_entropy", epochs=200)

@@ -104,7 +104,7 @@ class MLP(MLPViews):
         nouts, seed = shapes.sizes_of(nouts), generator(seed)
         nins = [nin, *nouts[:-1]]  # each layer takes in what the one before puts out
         activations = [canonical(activation)] * (len(nouts) - 1) + [output]
-        self.layers = [Layer(n, m, g, seed=seed, **options) for n, m, g in zip(nins, nouts, activations)]
+        self.layers = [Layer(n, m, g, seed=seed, nonlin=True, **options) for n, m, g in zip(nins, nouts, activations)]
         notation.label_layers(self.layers)
 
     def forward(self, x: Any) -> Any:

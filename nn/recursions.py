@@ -78,6 +78,8 @@ class ForwardRecursion(Report):
             lines.append(f"{a} = {n.numeral(step.slope)}{n.times}{n.bracket(inside)} = {n.numeral(step.derivative)}")
         return _as_latex(lines, document)
 
+    _repr_latex_ = to_latex  # for a notebook that is exported to PDF
+
 
 def _terms(step: NeuronStep, n: Notation) -> Line:
     return separated("+", [[f"{n.factor(w)}{n.times}{n.factor(d)}"] for w, d in step.terms if d])
@@ -124,6 +126,7 @@ class Backpropagation(Report):
     loss: float
     layers: list[LayerStep]  # in the model's order, and laid out as `.weights` is
     subscripts: str
+    biased: list[bool]  # whether each layer has biases
 
     def table(self, notation: Notation) -> Table:
         rows: list[list[Any]] = [["layer", "quantity", "from", "numbers"]]
@@ -150,6 +153,8 @@ class Backpropagation(Report):
                 )
         return _as_latex(lines, document)
 
+    _repr_latex_ = to_latex
+
     def _equations(self, k: int, n: Notation) -> list[tuple[str, str, Any]]:
         """Each quantity, its formula if it has one, and its numbers: a matrix, or a list of one vector."""
         step, from_to = self.layers[k - 1], self.subscripts == "from-to"
@@ -157,12 +162,13 @@ class Backpropagation(Report):
         d, slope = n.derivative("L", name("a", k)), n.call("g′", n.word(name("z", k)))
         carried = f"{(n.word if from_to else n.transposed)(above)} {n.word(name('δ', k + 1))}"
         left, right = (before, delta) if from_to else (delta, before)
+        through_a = step.d is not None and (abs(step.d * step.slope - step.delta) <= 1e-5 * abs(step.delta)).all()
         return [
             *[(d, carried * (k < len(self.layers)), [step.d])] * (step.d is not None),
             (slope, "", [step.slope]),
             (
                 n.word(delta),
-                n.derivative("L", name("z", k)) if step.d is None else f"{d} {n.each_times} {slope}",
+                f"{d} {n.each_times} {slope}" if through_a else n.derivative("L", name("z", k)),
                 [step.delta],
             ),
             (
@@ -170,7 +176,7 @@ class Backpropagation(Report):
                 f"{n.word(left)} {n.transposed(right)}",
                 step.dW.T if from_to else step.dW,
             ),
-            (n.derivative("L", name("b", k)), n.word(delta), [step.db]),
+            *[(n.derivative("L", name("b", k)), n.word(delta), [step.db])] * self.biased[k - 1],
         ]
 
 
@@ -186,7 +192,7 @@ def backpropagation(model: Anatomy, x: Any, target: Any = None, loss: Loss = "sq
 
     passes = _passes(model, x, "backpropagation")
     last = passes[-1][2]
-    L = loss_of(last.a, target, loss)
+    L = loss_of(last.a, target, loss, model.slots())
     d = np.array([0.0 if a.role == "constant" else grad(L, a) for a in last.a])
     steps = []
     for layer, before, record in reversed(passes):
@@ -197,7 +203,8 @@ def backpropagation(model: Anatomy, x: Any, target: Any = None, loss: Loss = "sq
             through_a = np.allclose(delta, d * slope, rtol=1e-9, atol=1e-15)
             steps.append(LayerStep(d if through_a else None, slope, delta, dW=np.outer(delta, before), db=delta))
             d = W.T @ delta
-    return Backpropagation(L.data, steps[::-1], model.subscripts)
+    biased = [any(neuron.b is not None for neuron in layer) for layer, *_ in passes]
+    return Backpropagation(L.data, steps[::-1], model.subscripts, biased)
 
 
 def _passes(model: Anatomy, x: Any, view: str) -> list[tuple[list[Neuron], list[float], LayerValues]]:

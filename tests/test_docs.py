@@ -28,7 +28,7 @@ def test_the_examples_run(name, tmp_path, monkeypatch):
         assert Path(command[1]).stat().st_size
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "notebooks/README.md", *sorted(ROOT.glob("docs/*.md"))])
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), ROOT / "notebooks/README.md", *sorted(ROOT.glob("docs/*.md"))])
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
         assert (page.parent / path).exists()
@@ -46,7 +46,7 @@ def test_the_reference_has_every_public_name(module):
 def test_one_command_makes_every_picture(tmp_path):
     runpy.run_path(ROOT / "docs/make_pictures.py")["make"](tmp_path)
     plt.close("all")
-    shown = {name for text in PAGES.values() for name in re.findall(r"images/([\w.]+)", text)}
+    shown = {name for text in PAGES.values() for name in re.findall(r"images/([\w.-]+)", text)}
     assert {path.name for path in tmp_path.iterdir()} == shown
 
 

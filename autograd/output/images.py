@@ -27,8 +27,11 @@ def pixels(canvas: Any) -> Image:
     return Image.frombytes("RGB", canvas.get_width_height(physical=True), canvas.buffer_rgba(), "raw", "RGBX")
 
 
-def with_few_colours(frames: Sequence[Image], colours: int = 128) -> list[Image]:
-    """One palette for all, which makes small PNGs and a steady GIF. It is chosen from a few of the frames."""
+def with_few_colours(frames: Sequence[Image], colours: int = 128, also: Sequence[str] = ()) -> list[Image]:
+    """One palette for all, which makes small PNGs and a steady GIF. It is chosen from a few of the frames.
+
+    `also` lists colours, as #rrggbb, that must come out as they are.
+    """
     from PIL import Image
 
     samples = [frames[k] for k in sorted({round(j * (len(frames) - 1) / 3) for j in range(4)})]
@@ -37,6 +40,8 @@ def with_few_colours(frames: Sequence[Image], colours: int = 128) -> list[Image]
     for k, sample in enumerate(samples):
         sheet.paste(sample.resize((width, height), Image.Resampling.NEAREST), (0, k * height))
     palette = sheet.quantize(colours, Image.Quantize.MAXCOVERAGE)
+    chosen = bytes(palette.getpalette() or [])[: 3 * colours]
+    palette.putpalette(chosen + bytes.fromhex("".join(colour[1:] for colour in also)))
     return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
 
 

@@ -121,6 +121,8 @@ class Notation:
             return self.write(node.inputs[0], known, depth + 1)
         if node.op is engine.multiply and _is(node.inputs[0], 1):
             return self.write(node.inputs[1], known, depth + 1)
+        if node.op is engine.add and (zeros := [x for x in node.inputs if _is_times_zero(x) and x not in known]):
+            return self.write(node.inputs[zeros[0] is node.inputs[0]], known, depth + 1)
         if node.op is engine.power and _is(node.inputs[1], 0):
             return self.number(1)
         is_negative, rest = _without_signs(node, known)
@@ -175,6 +177,10 @@ def _without_signs(node: Value, known: Mapping[Value, Formula]) -> tuple[bool, V
     while node.op is engine.multiply and node not in known and any(_is(x, -1) for x in node.inputs):
         is_negative, node = not is_negative, node.inputs[_is(node.inputs[0], -1)]
     return is_negative, node
+
+
+def _is_times_zero(node: Value) -> bool:
+    return node.op is engine.multiply and any(_is(x, 0) for x in node.inputs)
 
 
 def _is(node: Value, constant: float) -> bool:

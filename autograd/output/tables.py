@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import NamedTuple
 
@@ -38,24 +38,38 @@ class Report:
         return "\n".join(filter(None, [_text(title), aligned([list(map(_text, row)) for row in rows]), remark]))
 
     def _repr_html_(self) -> str:
-        title, rows, remark = self.table(latex.Screen())
-        style = "text-align:left;vertical-align:middle;white-space:pre-wrap"
-        body = "".join(
-            "<tr>" + "".join(f'<{tag} style="{style}">{_html(cell)}</{tag}>' for cell in row) + "</tr>"
-            for tag, row in zip(["th"] + ["td"] * len(rows), rows)
+        # An untrusted notebook strips MathML down to its bare digits. It strips the style too, and so shows the text.
+        text, typeset = _table(self.table(Notation()), _escaped), _table(self.table(latex.Screen()), _typeset)
+        both = (
+            "<style>.chainrule-text { display: none } .chainrule-typeset { display: block !important }</style>"
+            f'<div class="chainrule-text">{text}</div>'
+            f'<div class="chainrule-typeset" hidden style="display:none">{typeset}</div>'
         )
         # The classes keep MathJax away from a label that has dollar signs in it.
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{_html(title)}</b></p>'
-            f'<table style="margin-left:0;table-layout:auto">{body}</table><p>{escape(remark)}</p></div>'
-        )
+        return f'<div class="tex2jax_ignore mathjax_ignore">{text if text == typeset else both}</div>'
+
+
+def _table(table: Table, html: Callable[[Cell], str]) -> str:
+    style = "text-align:left;vertical-align:middle;white-space:pre-wrap"
+    body = "".join(
+        "<tr>" + "".join(f'<{tag} style="{style}">{html(cell)}</{tag}>' for cell in row) + "</tr>"
+        for tag, row in zip(["th"] + ["td"] * len(table.rows), table.rows)
+    )
+    return (
+        f'<p><b>{html(table.title)}</b></p><table style="margin-left:0;table-layout:auto">{body}</table>'
+        f"<p>{escape(table.remark)}</p>"
+    )
 
 
 def _text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else equations.joined(cell)
 
 
-def _html(cell: Cell) -> str:
+def _escaped(cell: Cell) -> str:
+    return escape(_text(cell))
+
+
+def _typeset(cell: Cell) -> str:
     if isinstance(cell, str):
         return escape(cell)
     style = f'<math style="font-size:1.25em;font-weight:normal;font-family:{MATH_FONTS}"'

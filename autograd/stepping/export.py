@@ -27,7 +27,8 @@ MAX_SLIDES = 300
 def poster(scene: Scene) -> bytes:
     """The last step, to stand in for the player wherever scripts cannot run."""
     [figure] = _figures(scene, [len(scene.frames) - 2], False, snug_height(scene))
-    return images.png(images.with_few_colours([_pixels(figure, 72)], 24)[0])
+    fills = [LIGHT.input, LIGHT.parameter, LIGHT.finished, LIGHT.collecting]
+    return images.png(images.with_few_colours([_pixels(figure, 72)], 20, fills)[0])
 
 
 def still(scene: Scene, index: int, path: FilePath | None, dark: bool) -> images.Still:

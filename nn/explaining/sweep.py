@@ -104,10 +104,8 @@ def sweep_network(
         raise ValueError(
             f"{len(slots):,} weights are too many for a diagram (the limit is {MAX_WEIGHTS}). Use nn.backpropagation"
         )
-    if not all(isinstance(p, Value) and p.op is None for p in slots) or len(set(slots)) < len(slots):
-        raise ValueError(
-            "a diagram needs each weight to be a leaf of its own. For tied weights, use autograd's explain"
-        )
+    if not all(isinstance(p, Value) and p.op is None for p in slots):
+        raise ValueError("a diagram needs each weight to be a leaf. For computed weights, use autograd's explain")
     if wrt is not None and not any(wrt is p for p in slots):
         raise ValueError("wrt must be one of the model's weights or biases, such as model.layers[0].neurons[0].w[0]")
 
@@ -122,9 +120,11 @@ def sweep_network(
             if a.unit_inputs is z.unit_inputs:
                 a.label = names[0]
             z.label = names[1]
+            if a is z and target is None and k == len(grid):  # the sweep starts from it, and calls it the output
+                a.label = names[0]
             g = name_of(neuron.activation)
             layers[k].append(Unit(k, j, a, z, names[0], names[1], names[2], g, layers[k - 1], neuron.slots()))
-    root = loss_of([unit.a for unit in layers[-1]], target, loss)
+    root = loss_of([unit.a for unit in layers[-1]], target, loss, slots)
     if target is not None:
         root = root if root.op and not root.label else as_value(root) * 1
         root.label = "L"

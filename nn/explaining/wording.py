@@ -129,7 +129,7 @@ class Words:
             return lines + [line for i in u.live_edges for line in self.edge_back(u, i)]
         stem = self.s.of_layer("W" if u.z_name != "z" else "w", u.layer)
         indices = [notation.name("", None, u.j)] * (u.z_name != "z") + ["ᵢ"]
-        W = stem + "".join(indices[::-1] if self.s.from_to else indices)
+        W = stem + ("," * (u.j > 9)).join(indices[::-1] if self.s.from_to else indices)
         before, delta = self.s.of_layer("a", u.layer - 1) + "ᵢ", carried(self.name(u.delta_name))
         if u.step_at(count, u.parameters[-1]):
             lines.append([total(self.of_loss(self.s.name(u.parameters[-1]))), "=", delta])
@@ -276,8 +276,8 @@ class Words:
         return [written(self.n), "="] if fits else []
 
     def _passes_through_a(self, u: Unit) -> bool:
-        """It does, but for cross-entropy on a sigmoid that has rounded to the wrong end."""
+        """It does, but for cross-entropy on a sigmoid whose rounding shows in the printed digits."""
         if u.layer < len(self.s.layers) - 1 or u.a.role == "constant":
             return True
         by_a, by_z = grad(self.s.recording.root, [u.a, u.z])
-        return bool(abs(by_a * u.slope - by_z) <= 1e-9 * abs(by_z) + 1e-15)
+        return bool(abs(by_a * u.slope - by_z) <= max(1e-9, 0.1 ** (self.s.recording.digits + 1)) * abs(by_z))

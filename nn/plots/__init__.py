@@ -1,4 +1,4 @@
-"""The lectures' figures. Each takes `ax=` and returns it, and leaves the model's weights and gradients as they were."""
+"""Figures for teaching. Each takes `ax=` and returns it, and leaves the model's weights and gradients as they were."""
 
 from nn.plots.animation import Animation, animate
 from nn.plots.curves import activations, gradient_sizes, loss_curves, regression

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from autograd.engine import Op, Value, subtract
-from autograd.functions import dot, logsumexp, sigmoid, softplus, step
+from autograd.functions import dot, logsumexp, sigmoid, softplus
 from autograd.support import trust
+from autograd.support.deferred import np
 from nn.support import targets
 
 MILD = 5  # up to this size of z, the textbook formula is good to 14 digits
@@ -31,11 +32,17 @@ def from_scores(scores: Sequence[Any], label: Any) -> Any:
     return logsumexp([subtract(score, right) for score in scores])
 
 
+inverse_or_0 = Op(
+    "inverse_or_0",
+    lambda x: 1 / x if x > TINY else 0.0,
+    lambda x, out: -out * out,
+    vectorized=lambda x: (x > TINY) / np.maximum(x, TINY),
+)
+
+
 def _by_p(p: Any, z: Any, y: Any, out: Any) -> Any:
     """The textbook -1/p or 1/(1 - p), and 0 where that would divide by zero."""
-    right = y * p + (1 - y) * (1 - p)  # the probability of the right answer
-    usable = step(right - TINY)
-    return usable * (1 - 2 * y) / (right + (1 - usable))
+    return (1 - 2 * y) * inverse_or_0(y * p + (1 - y) * (1 - p))  # of the probability of the right answer
 
 
 def _by_z(p: Any, z: Any, y: Any, out: Any) -> Any:
@@ -51,4 +58,4 @@ exact = Op(
     lambda p, z, y, out: -z,
     vectorized=lambda p, z, y: from_z(z, y),
 )
-trust.as_plain(exact)
+trust.as_plain(exact, inverse_or_0)

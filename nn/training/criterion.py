@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from autograd.batching.tracing import outputs_of
-from autograd.engine import Value, as_value
+from autograd.engine import Value, as_value, topological_order
 from autograd.functions import sigmoid, total
-from autograd.support import arguments, containers
+from autograd.support import arguments, containers, seal
 from nn import losses
 from nn.support import saturation
 
@@ -30,19 +31,29 @@ class Criterion:
         self.threshold = {"hinge": 0.0, "perceptron": 0.0, "cross_entropy": 0.5}.get(self.name)
         self.classifies = self.picks_one or self.threshold is not None
         self._apply = _LEAN.get(self.name, self.loss) if lean else self.loss
-        self._takes_arrays = not self.name  # until a user's loss shows otherwise
+        self._takes_arrays: bool | None = False if self.name else None  # a user's loss shows that on its first row
 
     def __call__(self, outputs: Sequence[Value], wanted: Sequence[Any]) -> Value:
         self._check(outputs, len(wanted))
         if self.picks_one or len(outputs) != len(wanted):
-            return as_value(self._apply(_packed(outputs), _packed(wanted)))
-        if len(outputs) > 1 and self._takes_arrays:
-            try:
-                return _sum(self.loss(_packed(outputs), _packed(wanted)))
-            except (TypeError, AttributeError):
-                pass
-        loss = _sum([self._apply(output, target) for output, target in zip(outputs, wanted)])
+            return as_value(self._of(_packed(outputs), _packed(wanted)))
+        if len(outputs) > 1 and self._takes_arrays is None:
+            if seal.is_on():  # a trace fails in ways of its own, so let the row's real numbers decide
+                with seal.guarded_by(None):
+                    self(outputs, [as_value(target).data for target in wanted])
+            else:
+                with contextlib.suppress(TypeError, AttributeError):
+                    loss, self._takes_arrays = _sum(self._of(_packed(outputs), _packed(wanted))), True
+                    return loss
+        if self._takes_arrays:
+            return _sum(self._of(_packed(outputs), _packed(wanted)))
+        loss = _sum([self._of(output, target) for output, target in zip(outputs, wanted)])
         self._takes_arrays = False
+        return loss
+
+    def _of(self, prediction: Any, target: Any) -> Any:
+        if (loss := self._apply(prediction, target)) is None:
+            raise Mismatch("the loss function returned None. Does it lack a return?")
         return loss
 
     def _check(self, outputs: Sequence[Value], columns: int) -> None:
@@ -75,10 +86,21 @@ class Criterion:
         return float(np.count_nonzero((outputs > self.threshold) == (Y.T > 0)) / Y.size)
 
 
-def loss_of(outputs: Sequence[Value], target: Any, loss: losses.Loss) -> Value:
-    """One row's loss. With no target, the one output stands in for it."""
+def loss_of(outputs: Sequence[Value], target: Any, loss: losses.Loss, weights: Sequence[Value]) -> Value:
+    """One row's loss, for a view that goes layer by layer. With no target, the one output stands in for it."""
+    if len(set(weights)) < len(weights):
+        raise ValueError("this view needs each weight to be its own Value. For tied weights, use autograd's explain")
     if target is not None:
-        return Criterion(loss)(outputs, containers.one_or_many("the target", target))
+        L = Criterion(loss)(outputs, containers.one_or_many("the target", target))
+        ends = {*outputs, *(output.inputs[0] for output in outputs if output.op is sigmoid)}
+        if L not in ends and not set(weights).isdisjoint(topological_order(L, ends)):
+            raise ValueError(
+                "this view needs a loss of the outputs alone, and this one also reads the weights, as a penalty does. "
+                "Leave that out, or use autograd's explain"
+            )
+        return L
+    if loss != "square":
+        raise ValueError("a loss needs a target: pass target= too")
     if len(outputs) > 1:
         raise ValueError(f"the model has {len(outputs)} outputs, so it needs a target to make one loss of them")
     return outputs[0]

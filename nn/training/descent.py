@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from autograd.batching.plain.survey import Survey
 from autograd.batching.tables import Array
-from nn.optim import Optimizer
+from nn.optim import SGD, Adam, Optimizer
 from nn.training.advice import Adviser
 from nn.training.audit import Audit
 from nn.training.criterion import Mismatch
@@ -25,6 +26,7 @@ class Descent:
         self, objective: Objective, optimizer: Optimizer, engine: str, batch_size: int | None, chance: Any
     ) -> None:
         self.objective, self.optimizer, self.engine = objective, optimizer, engine
+        self.stepper = optimizer  # the one that the last run used
         self.shown = list(objective.model.parameters())
         self.history, self.audit, self.adviser = History(), Audit(objective.model, self.shown), Adviser(objective)
         self.count = len(objective.data[0])
@@ -44,12 +46,27 @@ class Descent:
         # Code that is not plain stays row by row, where every change is seen anyway.
         is_stale = (runner.replay or runner.survey.is_complete) and not runner.is_current()
         if self.optimizer.parameters != self.weights.trained:
+            if self.optimizer is self.stepper and self.optimizer.state is not None:
+                raise ValueError(
+                    "the optimizer's parameters have changed, and its state is for the old ones. Make a new optimizer"
+                )
             is_stale, self.last_good = True, None
         if is_stale:
             self._choose_engine()
-        # The scalar engine, and an optimizer with its own step(), work on the Values.
-        if self.objective.runner.replay and type(self.optimizer).step is Optimizer.step:
+        self.stepper = self.optimizer
+        if self.objective.runner.replay and not self._optimizer_sees_values():
             self.weights.hold()
+        if not self.history.loss:
+            self.history.keep(0, self.weights.snapshot())
+
+    def _optimizer_sees_values(self) -> bool:
+        """Users' code in an optimizer, or in its schedule of rates, may read the weights."""
+        if type(self.optimizer) not in (SGD, Adam):
+            return True
+        if not callable(self.optimizer.lr):
+            return False
+        survey = Survey([self.optimizer.lr], [])
+        return bool(survey.values) or not survey.is_complete
 
     def pause(self) -> None:
         self.history.keep(len(self.history.loss), self.weights.snapshot())

@@ -25,6 +25,9 @@ class Objective:
     def __init__(
         self, model: Module, X: Any, y: Any, loss: losses.Loss, l1: float = 0, l2: float = 0, validation: Any = None
     ) -> None:
+        if not isinstance(model, Module):
+            given = f"the class {model.__name__}" if isinstance(model, type) else type(model).__name__
+            raise TypeError(f"the first argument must be a model, such as nn.MLP(2, [8, 1]), got {given}")
         self.model, self.criterion = model, Criterion(loss, lean=True)
         self.penalties = [(arguments.number(size), f) for size, f in [(l1, losses.l1), (l2, losses.l2)] if size != 0]
         if l1 < 0 or l2 < 0:

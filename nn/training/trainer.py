@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from autograd.output.progress import progress_bar
 from autograd.support import arguments
@@ -65,7 +65,7 @@ def fit(
 class Trainer:
     """Training that can be stopped and taken up again. Its arguments are those of `fit`.
 
-    Between runs the model is up to date, and may be edited, as may `optimizer.lr`.
+    Between runs the model is up to date, and may be edited. The optimizer may be edited or replaced.
 
     >>> from nn import Neuron
     >>> trainer = Trainer(Neuron(1, "linear"), [0, 1, 2], [1, 3, 5])
@@ -81,11 +81,28 @@ class Trainer:
         from nn.training.descent import Descent
         from nn.training.objective import Objective
 
-        self.model, self.optimizer = model, _optimizer_for(model, optimizer, lr)
         objective = Objective(model, X, y, loss, l1, l2, validation)
         size = None if batch_size is None else arguments.whole("batch_size", batch_size)
-        self.descent = Descent(objective, self.optimizer, engine, size, generator(seed) or random)
-        self.history = self.descent.history
+        self.descent = Descent(objective, _optimizer_for(model, optimizer, lr), engine, size, generator(seed) or random)
+
+    @property
+    def model(self) -> Module:
+        return self.descent.objective.model
+
+    @property
+    def history(self) -> History:
+        return self.descent.history
+
+    @property
+    def optimizer(self) -> Optimizer:
+        return self.descent.optimizer
+
+    @optimizer.setter
+    def optimizer(self, optimizer: Optimizer) -> None:
+        self.descent.optimizer, self.descent.last_good = _optimizer_for(self.model, optimizer, None), None
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Trainer cannot be copied or pickled. Copy its model and optimizer, and make a new one")
 
     def run(self, epochs: int = 1) -> History:
         """Go on from where the last run stopped. Returns the History of all the runs so far."""

@@ -154,3 +154,24 @@ def tied():
 def test_mistakes_are_named(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+@pytest.mark.parametrize("view", [nn.explain, nn.backpropagation])
+def test_what_the_layers_alone_cannot_tell_is_refused(view):
+    model = nn.MLP(1, [2, 1], "tanh", seed=0)
+    with pytest.raises(ValueError, match="also reads the weights"):
+        view(model, [3], 1, lambda p, t: (p - t) ** 2 + nn.losses.l2(model))
+    with pytest.raises(ValueError, match="needs a target"):
+        view(model, [3], loss="hinge")
+    model.layers[0].neurons[1].w[0] = model.layers[0].neurons[0].w[0]
+    with pytest.raises(ValueError, match="tied weights"):
+        view(model, [3], 1)
+
+
+@pytest.mark.parametrize("z", [36, 40])
+def test_no_product_is_claimed_through_a_sigmoid_that_has_rounded(z):
+    neuron = nn.Neuron(1, "sigmoid", bias=False)
+    neuron.weights = [z]
+    told, table = (str(view(neuron, [1], 1, "cross_entropy")) for view in (nn.explain, nn.backpropagation))
+    assert "has rounded" in told and "g′" not in told
+    assert "⊙" not in table and "∂L/∂b" not in table

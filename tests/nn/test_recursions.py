@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -59,3 +61,14 @@ def test_a_forward_recursion_that_overflows_is_an_error():
     model.weights = [[[1e-300]], [[1e200]], [[1e200]]]
     with pytest.raises(OverflowError, match="too large"):
         nn.forward_recursion(model, [1], model.parameters()[0])
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_a_table_keeps_its_numbers_apart_where_a_notebook_strips_mathml(browser, trusted):
+    neuron = nn.Neuron(2, "linear", init="zeros")
+    view = nn.backpropagation(neuron, [3, 4], target=-1)
+    page, html = browser.new_page(), view._repr_html_()
+    page.set_content(html if trusted else re.sub(r"<style>.*?</style>|</?m[a-z]+\b[^>]*>", "", html))
+    assert page.locator("table:visible").count() == 1
+    assert page.locator("mfrac:visible").count() > 0 if trusted else "[ 6   8 ]" in page.inner_text("body")
+    assert view._repr_latex_() == view.to_latex()

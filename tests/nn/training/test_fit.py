@@ -326,3 +326,30 @@ def test_the_progress_bar_stays_away_from_short_runs(capsys, monkeypatch):
     assert capsys.readouterr() == ("", "")
     linear("square", Y, 0.1, 5)
     assert "training" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("loss", "expected"),
+    [
+        (lambda p, t: np.max((p - t) ** 2), 9),
+        (lambda z, t: -np.sum(t * (z - np.max(z) - np.log(np.sum(np.exp(z - np.max(z)))))), np.log(1 + np.exp(2))),
+        (lambda p, t: (p - t).relu() ** 2, 9),
+        (lambda p, t: p - t if p > t else 2 * (t - p), 3),
+    ],
+)
+@pytest.mark.parametrize("engine", ["auto", "scalar"])
+def test_a_loss_of_several_outputs_means_the_same_on_both_engines(loss, expected, engine):
+    layer = nn.Layer(1, 2, "linear")
+    layer.weights = [[1], [3]]
+    assert nn.fit(layer, [1], [[1, 0]], loss, epochs=1, engine=engine).loss == pytest.approx([expected])
+
+
+def test_slips_in_the_call_are_named():
+    with pytest.raises(TypeError, match="must be a model.*got list"):
+        nn.fit([[1]], [1], nn.Neuron(1))
+    with pytest.raises(TypeError, match="the class MLP"):
+        nn.fit(nn.MLP, [[1]], [1])
+    with pytest.raises(ValueError, match="lack a return"):
+        nn.fit(nn.Neuron(1), [1], [1], lambda p, t: None)
+    with pytest.raises(TypeError, match="nonlin"):
+        nn.MLP(1, [1], nonlin=False)

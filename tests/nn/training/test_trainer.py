@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 
 import numpy as np
@@ -88,3 +89,45 @@ def test_training_can_go_on_after_it_diverged():
         trainer.run(10)
     model.parameter_vector, trainer.optimizer.lr = [0, 0, 0], 0.1
     assert trainer.run(50).loss[-1] < Y.var()
+
+
+def test_a_new_optimizer_takes_over_and_a_new_model_is_refused():
+    line = nn.Neuron(1, "linear", init="zeros")
+    trainer = nn.Trainer(line, [1], [1], optimizer=nn.SGD(line.parameters(), 0.1, momentum=0.5))
+    trainer.run(1)
+    trainer.optimizer = nn.SGD(line.w, 0.5)
+    trainer.run(1)
+    assert line.parameter_vector.tolist() == pytest.approx([0.2 + 0.5 * 2 * 0.6, 0.2])
+    with pytest.raises(AttributeError):
+        trainer.model = nn.Neuron(1)
+    with pytest.raises(TypeError, match="cannot be copied"):
+        copy.deepcopy(trainer)
+
+
+def test_an_optimizers_state_is_never_applied_to_other_parameters():
+    trainer = nn.Trainer(nn.Neuron(2, "linear", seed=0), [[1, 2]], [1])
+    trainer.run(1)
+    trainer.optimizer.parameters.reverse()
+    with pytest.raises(ValueError, match="Make a new optimizer"):
+        trainer.run(1)
+
+
+def test_the_first_snapshot_is_where_the_first_epoch_began():
+    line = nn.Neuron(1, "linear", seed=0)
+    trainer = nn.Trainer(line, [1], [1])
+    line.weights = [5]
+    assert trainer.run(1).snapshots[0].tolist() == [5, 0]
+
+
+@pytest.mark.parametrize("through", ["rate", "rule"])
+def test_an_optimizer_that_reads_the_weights_sees_them_as_they_are(through):
+    line = nn.Neuron(1, "linear", bias=False)
+    line.weights = [2]
+
+    class Scaled(nn.Optimizer):
+        def rule(self, theta, grad, lr):
+            return theta - lr * line.w[0].data * grad, None
+
+    optimizer = Scaled(line.w, 0.1) if through == "rule" else nn.SGD(line.w, lambda step: 0.1 * line.w[0].data)
+    assert nn.fit(line, [1], [0], optimizer=optimizer, epochs=2).engine == "batched"
+    assert line.w[0].data == pytest.approx(1.2 - 0.1 * 1.2 * 2.4)
