@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ from matplotlib.transforms import Affine2D, Bbox
 
 from autograd.output.equations import Piece
 from autograd.output.fonts import plain_text
+
+DIGITS = "0123456789"
 
 
 class Glyphs(NamedTuple):
@@ -69,16 +72,33 @@ def piece_glyphs(piece: Piece) -> Glyphs:
     text, latex, _ = piece
     if latex and latex.isascii() and piece.has_letters:
         try:
-            vertices, codes = text_to_path.get_text_path(
-                font_for("", False), f"${latex}$".replace(r"\frac", r"\dfrac"), ismath=True
-            )
+            path = _formula(latex.replace(r"\frac", r"\dfrac"))
         except ValueError:
             return text_glyphs(text)
-        path = Path(np.array(vertices) / 100, codes)
         points = np.asarray(path.vertices)[path.codes != Path.CLOSEPOLY]
         (_, low), (right, high) = points.min(axis=0), points.max(axis=0)
         return Glyphs(path, right + 0.04, max(high, 0.8), max(-low, 0.25), True)
     return text_glyphs(text or " ")
+
+
+def _formula(latex: str) -> Path:
+    """mathtext is slow, and a network's formulas differ mostly in their indices. Digits are all one width, so each
+    pattern is set once, with the digits 0, 1, 2, ... in its places, and the real ones are then swapped in.
+    """
+    digits, counter = re.findall("[0-9]", latex), iter(DIGITS)
+    digits = digits if len(digits) <= len(DIGITS) else []
+    places, outlines, bars = _mathtext(re.sub("[0-9]", lambda _: next(counter), latex) if digits else latex)
+    numerals, numeral_outlines, _ = _mathtext(DIGITS)
+    swaps = {numerals[k][0]: numeral_outlines[numerals[int(digit)][0]] for k, digit in enumerate(digits)}
+    parts = [(*swaps.get(glyph, outlines[glyph]), (x, y), scale) for glyph, x, y, scale in places]
+    parts += [(*bar, (0, 0), 1) for bar in bars]
+    vertices = np.vstack([np.reshape(points, (-1, 2)) * scale + at for points, _, at, scale in parts])
+    return Path(vertices / 100, np.concatenate([codes for _, codes, _, _ in parts]))
+
+
+@lru_cache(maxsize=1024)
+def _mathtext(latex: str) -> Any:
+    return text_to_path.get_glyphs_mathtext(font_for("", False), f"${latex}$")
 
 
 class Canvas:

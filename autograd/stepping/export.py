@@ -28,7 +28,7 @@ def poster(scene: Scene) -> bytes:
     """The last step, to stand in for the player wherever scripts cannot run."""
     [figure] = _figures(scene, [len(scene.frames) - 2], False, snug_height(scene))
     fills = [LIGHT.input, LIGHT.parameter, LIGHT.finished, LIGHT.collecting]
-    return images.png(images.with_few_colours([_pixels(figure, 72)], 20, fills)[0])
+    return images.png(images.with_few_colours([_pixels(figure, 72)], 16, fills)[0])
 
 
 def still(scene: Scene, index: int, path: FilePath | None, dark: bool) -> images.Still:

@@ -205,3 +205,16 @@ MATHJAX = """blocks => new Promise(done => {
         MathJax.HTML.addElement(document.body, 'script', {type: 'math/tex; mode=display'}, [text]);
     MathJax.Hub.Queue(['Typeset', MathJax.Hub], () => done(MathJax.Hub.getAllJax().map(jax => jax.root.toMathML(''))));
 })"""
+
+
+@pytest.mark.parametrize("latex", [r"\dfrac{\partial L}{\partial W^{(2)}_{31}}", "a_{7}^{40} - 1", "x_{98765432109}"])
+def test_a_formula_set_from_its_pattern_is_the_one_that_mathtext_sets(latex):
+    from matplotlib.textpath import text_to_path
+
+    from autograd.stepping import canvas
+
+    vertices, codes = text_to_path.get_text_path(canvas.font_for("", False), f"${latex}$", ismath=True)
+    path = canvas._formula(latex)
+    drawn = path.codes != path.CLOSEPOLY
+    assert path.codes.tolist() == list(codes)
+    assert abs(path.vertices - [[x / 100, y / 100] for x, y in vertices])[drawn].max() < 0.04  # ems
