@@ -27,14 +27,18 @@ def collapse(model: Anatomy) -> tuple[Any, Any]:
     """
     import numpy as np
 
+    from autograd.batching.tables import all_finite
+
     grid = standard_grid(model, "collapse")
     W, b = np.eye(model.nin), np.zeros(model.nin)
     for k, layer in enumerate(grid, 1):
         if bent := [neuron.activation for neuron in layer if neuron.activation != "linear"]:
             raise ValueError(f"only a linear network collapses to one matrix, and layer {k} uses {name_of(bent[0])}")
         weights = np.array([neuron.weights for neuron in layer])
-        with np.errstate(over="raise"):
+        with np.errstate(all="ignore"):
             W, b = weights @ W, weights @ b + [neuron.biases[0] for neuron in layer]
+            if not all_finite([W, b]):
+                raise OverflowError(f"the product of the first {k} layers is too large for a float")
     return W, b
 
 

@@ -39,11 +39,14 @@ class Optimizer:
         """The rule's result, if it is finite."""
         import numpy as np
 
-        try:
-            with np.errstate(over="raise", invalid="raise", divide="raise"):
-                return self.rule(theta, grad, self.rate())
-        except FloatingPointError:
-            raise OverflowError("the update is too large for a float. Lower the learning rate") from None
+        from autograd.batching.tables import all_finite
+
+        with np.errstate(all="ignore"):
+            theta, state = self.rule(theta, grad, self.rate())
+            parts = state if isinstance(state, tuple | list) else [state]
+            if not all_finite([theta, *[part for part in parts if isinstance(part, np.ndarray)]]):
+                raise OverflowError("the update is too large for a float. Lower the learning rate")
+        return theta, state
 
     def step(self) -> None:
         """Move every parameter, using its `.grad`."""

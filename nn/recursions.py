@@ -188,6 +188,7 @@ def backpropagation(model: Anatomy, x: Any, target: Any = None, loss: Loss = "sq
     """
     import numpy as np
 
+    from autograd.batching.tables import all_finite
     from nn.training.criterion import loss_of
 
     passes = _passes(model, x, "backpropagation")
@@ -198,10 +199,12 @@ def backpropagation(model: Anatomy, x: Any, target: Any = None, loss: Loss = "sq
     for layer, before, record in reversed(passes):
         W = np.array([[w.data for w in neuron.w] for neuron in layer])
         slope = np.array([value_and_slope(neuron.activation, z.data)[1] for neuron, z in zip(layer, record.z)])
-        with np.errstate(over="raise", invalid="raise"):
+        with np.errstate(all="ignore"):
             delta = np.array(grad(L, record.z)) if record is last else d * slope
             through_a = np.allclose(delta, d * slope, rtol=1e-9, atol=1e-15)
             steps.append(LayerStep(d if through_a else None, slope, delta, dW=np.outer(delta, before), db=delta))
+            if not all_finite([d, delta, steps[-1].dW]):
+                raise OverflowError("a gradient is too large for a float")
             d = W.T @ delta
     biased = [any(neuron.b is not None for neuron in layer) for layer, *_ in passes]
     return Backpropagation(L.data, steps[::-1], model.subscripts, biased)

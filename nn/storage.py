@@ -26,6 +26,11 @@ _LAYER_KEYS = {"activation", "fused", "weights", "biases"}
 
 def save(model: Anatomy, path: FilePath) -> None:
     """Write a Neuron, Layer or MLP. One that the file could not hold whole is refused, and nothing is written."""
+    write_whole(path, as_text(model).encode())
+
+
+def as_text(model: Anatomy) -> str:
+    """What `save` writes."""
     try:
         document = _describe(model)
         # One row of a matrix to a line. Inside a JSON string a line break is escaped, so labels cannot match.
@@ -34,7 +39,7 @@ def save(model: Anatomy, path: FilePath) -> None:
             raise ValueError(_TOO_LARGE)
     except (ValueError, TypeError) as error:
         raise ValueError(f"cannot save this model: {error}. You can still keep its parameter_vector") from None
-    write_whole(path, f"{text}\n".encode())
+    return f"{text}\n"
 
 
 def load(path: FilePath) -> Any:

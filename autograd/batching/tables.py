@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,17 @@ def _cell(name: str, cells: NDArray[Any], place: tuple[Any, ...]) -> float:
     except (TypeError, ValueError, OverflowError) as error:
         column = f", column {place[1]}" if cells.ndim == 2 and cells.shape[1] > 1 else ""
         raise ValueError(f"{name}, row {place[0]}{column}: {error}") from None
+
+
+def all_finite(arrays: Iterable[Array]) -> bool:
+    """Call it with NumPy's warnings off. Its floating-point errors are no substitute: WebAssembly has none."""
+    for numbers in arrays:
+        # A sum is the quickest look at them. BLAS would start threads for a long one, and wait on a busy machine.
+        flat = numbers.ravel()
+        total = flat.dot(flat) if len(flat) < 8000 else np.einsum("i->", flat)
+        if not math.isfinite(total) and not np.isfinite(flat).all():
+            return False
+    return True
 
 
 def same_length(arrays: dict[str, Array]) -> dict[str, Array]:

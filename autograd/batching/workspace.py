@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograd.batching.plan import Block, Call, Plan
-from autograd.batching.tables import Array, Rows
+from autograd.batching.tables import Array, Rows, all_finite
 
 
 class Workspace:
@@ -45,12 +44,7 @@ class Workspace:
 
     def is_finite(self) -> bool:
         """Every value counts, since tanh, for one, would hide an infinity. Gradients all end up in the shared array."""
-        for numbers in self.checked:
-            # A sum is the quickest look at them. BLAS would start threads for a long one, and wait on a busy machine.
-            total = numbers.dot(numbers) if len(numbers) < 8000 else np.einsum("i->", numbers)
-            if not math.isfinite(total) and not np.isfinite(numbers).all():
-                return False
-        return True
+        return all_finite(self.checked)
 
     def _bind(self, calls: list[Call]) -> list[Callable[[], Any]]:
         bound: list[Callable[[], Any]] = []

@@ -23,6 +23,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }  # fmt: skip
 _OPERATORS = {ast.Add: add, ast.Sub: subtract, ast.Mult: multiply, ast.Div: divide, ast.Pow: power}
 _SAME = Op("=", lambda x: x, lambda x, out: 1.0)  # a node for the result of "L = x", which has no other operation
+_NAMED = re.compile(r"\s*(\w+'*)\s*(?:\([\w\s,;]*\)\s*)?:?=(?!=)")
 _TIMES = "Write every product with *, as in 2*x"
 
 
@@ -49,7 +50,7 @@ def parse_formula(text: str, variables: Mapping[str, Value]) -> Value:
     >>> parse_formula("2*x^2", {"x": Value(3.0)}).data
     18.0
     """
-    named = re.match(r"\s*(\w+'*)\s*(?:\([\w\s,;]*\)\s*)?:?=(?!=)", text[:MAX_LENGTH])
+    named = _NAMED.match(text[:MAX_LENGTH])
     if named and spelling.name(named[1]) in variables:
         raise ValueError(f"{named[1]} names both the result and a variable")
     if named and "(" in named[0] and (named[1] in FUNCTIONS or re.search(r"[(,;]\s*\d", named[0])):
@@ -61,7 +62,23 @@ def parse_formula(text: str, variables: Mapping[str, Value]) -> Value:
     return result
 
 
+def variables_in(text: str) -> list[str]:
+    """The names that a formula needs values for, in the order that they come.
+
+    >>> variables_in("L = sin(pi*w) + x₁*w")
+    ['w', 'x1']
+    """
+    named = _NAMED.match(text[:MAX_LENGTH])
+    names = [node for node in ast.walk(_tree(text[named.end() :] if named else text)) if isinstance(node, ast.Name)]
+    in_order = [node.id for node in sorted(names, key=lambda node: node.col_offset)]
+    return [name for name in dict.fromkeys(in_order) if name not in FUNCTIONS and name not in CONSTANTS]
+
+
 def _evaluate(text: str, variables: Mapping[str, Value]) -> Value:
+    return as_value(_build(_tree(text), variables))
+
+
+def _tree(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"the formula has {len(text):,} characters, and the limit is {MAX_LENGTH}")
     source = spelling.formula(text)
@@ -73,13 +90,12 @@ def _evaluate(text: str, variables: Mapping[str, Value]) -> Value:
         raise ValueError(f"cannot read the formula: {reserved[0]!r} is a reserved word. Choose another name")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source, mode="eval")
+            return ast.parse(source, mode="eval").body
     except SyntaxError as error:
         hint = f". {_TIMES}" if re.search(r"\b[\d.]+ ?[^\W\d]|[\w)] \w|\)\w", source) else ""
         if bare := re.search(rf"\b({'|'.join(FUNCTIONS)})\b(?! ?\()", source):
             hint = f". {_brackets(bare[1])}"
         raise ValueError(f"cannot read the formula: {error.msg.split('.')[0]}{hint}") from None
-    return as_value(_build(tree.body, variables))
 
 
 def _brackets(function: str) -> str:

@@ -20,16 +20,24 @@ def page(package: str, name: str, data: Any, dark: bool = False) -> str:
     """From the package's name.html, name.css and name.js. The script finds `data` in the element #data."""
     html, css, script = (files(package).joinpath(f"{name}.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
     controls = files(__package__).joinpath("controls.css").read_text("utf-8")
-    theme = f":root{{--font:{WEB_FONTS};--math:{MATH_FONTS};{_colours(LIGHT)}}}:root.dark{{{_colours(DARK)}}}"
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     return Template(html).substitute(
-        style=theme + controls + css,
+        style=theme(":root") + controls + css,
         classes="dark" * dark,
-        data=re.sub(
-            "<(?=/?script|!--)", r"\\u003c", text, flags=re.IGNORECASE
-        ),  # so that no label can close the script
+        data=in_script(data),
         script=script,
     )
+
+
+def theme(selector: str) -> str:
+    """CSS variables for the fonts and the colours. The class "dark" switches them."""
+    fonts = f"--font:{WEB_FONTS};--math:{MATH_FONTS};"
+    return f"{selector}{{{fonts}{_colours(LIGHT)}}}{selector}.dark{{{_colours(DARK)}}}"
+
+
+def in_script(data: Any) -> str:
+    """JSON in which no label can close the script element that holds it."""
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return re.sub("<(?=/?script|!--)", r"\\u003c", text, flags=re.IGNORECASE)
 
 
 def embedded(page: str, title: str, height: int, poster: bytes, in_place: str, classes: str = "") -> str:

@@ -1,37 +1,36 @@
-"""Stage a sweep on its graph: a box for each node, laid out by Graphviz."""
+"""Stage a sweep on its graph: a box for each node and a frame for each step."""
 
 from __future__ import annotations
 
-import json
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 
-from autograd.drawing.outline import Outline, effort
-from autograd.drawing.render import render
 from autograd.engine import Value
 from autograd.output.equations import Line, Piece, prose, typeset
 from autograd.output.latex import Screen
 from autograd.output.notation import Notation, Pretty
+from autograd.stepping import layouts
 from autograd.stepping.recording import Recording
-from autograd.stepping.scene import LINE, MARGIN, Box, Frame, Point, Scene, Wire, key, width_of
+from autograd.stepping.scene import LINE, Box, Frame, Scene, key, width_of
 from autograd.stepping.steps import Step
 
 MAX_NODES, MAX_STEPS = 300, 600
 LONGEST_FORMULA = 20  # characters in a box; the panel has the whole of a longer one
 
 
-def stage(r: Recording) -> Scene:
+def stage(r: Recording, layout: Callable[..., None] = layouts.by_graphviz) -> Scene:
     nodes = [node for node in r.order if node in r.names]
     if len(nodes) > MAX_NODES or len(r.steps) > MAX_STEPS:
         raise ValueError(
             f"{len(nodes):,} nodes and {len(r.steps):,} steps are too many to play (the limits are {MAX_NODES} and "
             f"{MAX_STEPS}). Follow one input with explain(y, wrt=w), or print(explanation) for the text view"
         )
-    return _Stage(r, nodes).scene
+    return _Stage(r, nodes, layout).scene
 
 
 class _Stage:
-    def __init__(self, r: Recording, nodes: list[Value]) -> None:
+    def __init__(self, r: Recording, nodes: list[Value], layout: Callable[..., None]) -> None:
         self.r, self.pretty = r, Pretty(r.digits)
         self.word = "grad" if r.mode == "backward" else f"∂/∂{self.pretty.name(r.names[r.anchor]).text}"
         symbol = Piece("[∂/∂]_local", r"[\partial/\partial]_{\mathrm{local}}", "local")
@@ -53,7 +52,11 @@ class _Stage:
             box.mark = "chosen" * (node is r.wrt)
             self.box[node], self.cells[node] = self.scene.add_box(box, lines)
         self.wire = {edge: k for k, edge in enumerate(r.edges)}
-        self._lay_out(nodes)
+        tags = width_of((f"×{self.pretty.factor(step.local)}" for step in r.steps), bold=True)
+        links = [(self.box[node.inputs[i]], self.box[node], i) for node, i in r.edges]
+        layout(self.scene, links, gap=max(50, tags + 6))
+        for wire in self.scene.wires:
+            wire.mark = "route" * (r.wrt is not None)
         self._forward_pass(nodes)
         self._sweep()
 
@@ -122,34 +125,6 @@ class _Stage:
             )
             scene.frames.append(scene.aim(frame, [self.box[node]], [self.box[source]], [k]))
         scene.frames.append(Frame("Done", typeset(r.results, r.digits)))
-
-    def _lay_out(self, nodes: list[Value]) -> None:
-        import graphviz
-
-        scene, r = self.scene, self.r
-        shown: Outline = {node: [x for x in node.inputs if x in self.box] for node in nodes}
-        tags = max(36, width_of((f"×{self.pretty.factor(step.local)}" for step in r.steps), bold=True) - 8)
-        graph = graphviz.Digraph(
-            graph_attr={"rankdir": "LR", "nodesep": "0.16", "ranksep": f"{(tags + 14) / 72:.2f}", **effort(shown)},
-            node_attr={"shape": "box", "fixedsize": "true", "label": ""},
-        )
-        for k, box in enumerate(scene.boxes):
-            graph.node(str(k), width=f"{box.width / 72:.3f}", height=f"{box.height / 72:.3f}")
-        for (node, i), k in sorted(self.wire.items(), key=lambda item: (self.box[item[0][0]], item[0][1])):
-            graph.edge(str(self.box[node.inputs[i]]), str(self.box[node]), id=str(k), tailport="e")
-        layout = json.loads(render(graph.source, "json0"))
-        scene.width, scene.height = (float(x) + 2 * MARGIN for x in layout["bb"].split(",")[2:])
-
-        def point(text: str) -> Point:
-            x, y = map(float, text.removeprefix("e,").split(","))
-            return round(x + MARGIN, 1), round(scene.height - MARGIN - y, 1)
-
-        for placed in layout["objects"]:
-            box, (x, y) = scene.boxes[int(placed["name"])], point(placed["pos"])
-            box.x, box.y = round(x - box.width / 2, 1), round(y - box.height / 2, 1)
-        for edge in sorted(layout.get("edges", []), key=lambda edge: int(edge["id"])):
-            tip, *curve = map(point, edge["pos"].split())
-            scene.wires.append(Wire([*curve, tip], "route" * (r.wrt is not None)))
 
 
 def _said(step: Step, text: str, latex: str, notation: Notation) -> list[Line]:

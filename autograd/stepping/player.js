@@ -1,10 +1,8 @@
 // Paints the scene that Python scripted. Every number and formula arrives ready; only the camera is worked out here.
 const FONT_SIZE = 14;
 const byId = (id) => document.getElementById(id);
-const scene = JSON.parse(byId('data').textContent);
 const svg = byId('graph');
-const last = scene.frames.length - 1;
-const whole = [0, 0, scene.width, scene.height];
+let scene, last, whole, boxes, cells, tag;  // all set by load
 let index = 0, aside = null, timer = null;
 let camera = {x: 0, y: 0, scale: 1};  // the point at the centre, and pixels to a point
 let chosenScale = null;  // once the viewer has zoomed
@@ -29,21 +27,28 @@ function addEdge(curve, classes, length, reverse = false) {
   return group;
 }
 
-for (const wire of scene.wires) addEdge(wire.curve, wire.mark, 7);
-const boxes = scene.boxes.map((box) => {
-  const group = add(svg, 'g');
-  add(group, 'rect', {class: 'outline', width: box.width, height: box.height, rx: box.role === 'input' ? 0 : 7});
-  if (box.opens !== null) {
-    group.setAttribute('role', 'button');
-    group.setAttribute('tabindex', 0);
-    group.setAttribute('aria-label', scene.asides[box.opens].title);
-    group.onclick = () => open(aside === box.opens ? null : box.opens);
-    group.onkeydown = (event) => event.key === 'Enter' && group.onclick();
-  }
-  return group;
-});
-const cells = scene.cells.map((cell) => add(boxes[cell.box], 'text', {x: cell.x, y: cell.y}));
-const tag = add(svg, 'text', {id: 'tag', class: 'local'});
+function load(data) {
+  scene = data;
+  last = scene.frames.length - 1;
+  whole = [0, 0, scene.width, scene.height];
+  byId('slider').max = last;
+  svg.replaceChildren();
+  for (const wire of scene.wires) addEdge(wire.curve, wire.mark, 7);
+  boxes = scene.boxes.map((box) => {
+    const group = add(svg, 'g');
+    add(group, 'rect', {class: 'outline', width: box.width, height: box.height, rx: box.role === 'input' ? 0 : 7});
+    if (box.opens !== null) {
+      group.setAttribute('role', 'button');
+      group.setAttribute('tabindex', 0);
+      group.setAttribute('aria-label', scene.asides[box.opens].title);
+      group.onclick = () => open(aside === box.opens ? null : box.opens);
+      group.onkeydown = (event) => event.key === 'Enter' && group.onclick();
+    }
+    return group;
+  });
+  cells = scene.cells.map((cell) => add(boxes[cell.box], 'text', {x: cell.x, y: cell.y}));
+  tag = add(svg, 'text', {id: 'tag', class: 'local'});
+}
 
 function write(parent, lines) {
   parent.replaceChildren(...lines.map((pieces) => {
@@ -77,6 +82,7 @@ function fitFormula() {
 }
 
 function paint() {
+  if (last < 0 || !room().width) return;
   const frame = aside === null ? scene.frames[index] : scene.asides[aside];
   byId('title').textContent = frame.title;
   byId('close').hidden = aside === null;
@@ -208,7 +214,6 @@ function open(wanted) { pause(); aside = wanted; paint(); }
 byId('previous').onclick = () => go(index - 1);
 byId('next').onclick = () => go(index + 1);
 byId('play').onclick = () => (timer ? pause() : play());
-byId('slider').max = last;
 byId('slider').oninput = (event) => go(Number(event.target.value));
 byId('close').onclick = () => open(null);
 byId('in').onclick = () => zoom(1.4);
@@ -220,6 +225,7 @@ for (const button of document.querySelectorAll('button')) button.addEventListene
 document.onkeydown = (event) => {
   const step = {ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1, Home: -last, End: last, Escape: 0};
   if (event.target.tagName !== 'BUTTON') step[' '] = event.shiftKey ? -1 : 1;
+  if (event.key === 'Escape' && aside === null) parent.postMessage({chainrule: true, escape: true}, '*');
   if (!(event.key in step) || event.altKey || event.metaKey || event.ctrlKey) return;
   event.preventDefault();
   go(index + step[event.key]);
@@ -228,5 +234,17 @@ document.onkeydown = (event) => {
 const night = matchMedia('(prefers-color-scheme: dark)');
 night.onchange = () => document.documentElement.classList.toggle('dark', night.matches);
 if (night.matches) night.onchange();
-new ResizeObserver(() => room().width && paint()).observe(document.body);
-if (room().width) paint();
+
+// The page around the player may send a theme, or another scene. With no `start`, the step stays where it is.
+addEventListener('message', ({source, data}) => {
+  if (source !== parent || !data?.chainrule) return;
+  if ('dark' in data) document.documentElement.classList.toggle('dark', data.dark);
+  if (!data.scene) return;
+  load(data.scene);
+  if ('start' in data) [chosenScale, overview] = [null, false];
+  go(data.start ?? index);
+});
+
+load(JSON.parse(byId('data').textContent));
+new ResizeObserver(paint).observe(document.body);
+paint();

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograd.batching.plain.survey import Survey
-from autograd.batching.tables import Array
+from autograd.batching.tables import Array, Rows
 from nn.optim import SGD, Adam, Optimizer
 from nn.training.advice import Adviser
 from nn.training.audit import Audit
@@ -17,6 +17,14 @@ from nn.training.objective import Objective
 from nn.training.weights import Weights
 
 Mark = tuple[Array, Any, int]  # the weights, and the optimizer's state and count of steps
+
+
+class Bookmark(NamedTuple):
+    mark: Mark
+    epochs: int
+    order: Rows | None
+    results: list[tuple[float, Array]]
+    shuffle: Any
 
 
 class Descent:
@@ -32,6 +40,10 @@ class Descent:
         self.count = len(objective.data[0])
         self.size = min(batch_size or self.count, self.count)
         self.shuffler = np.random.default_rng(chance.getrandbits(64)) if self.size < self.count else None
+        self.steps_an_epoch, self.epochs = -(-self.count // self.size), 0
+        self.order: Rows | None = None  # of the rows, in the epoch under way
+        self.results: list[tuple[float, Array]] = []  # the loss and the outputs of each of its steps so far
+        self.start: Bookmark | None = None
         self._choose_engine()
         self.last_good: Mark | None = None
         self.history.keep(0, self.weights.snapshot())
@@ -50,13 +62,13 @@ class Descent:
                 raise ValueError(
                     "the optimizer's parameters have changed, and its state is for the old ones. Make a new optimizer"
                 )
-            is_stale, self.last_good = True, None
+            is_stale, self.last_good, self.start = True, None, None
         if is_stale:
             self._choose_engine()
         self.stepper = self.optimizer
         if self.objective.runner.replay and not self._optimizer_sees_values():
             self.weights.hold()
-        if not self.history.loss:
+        if not self.epochs and not self.results:
             self.history.keep(0, self.weights.snapshot())
 
     def _optimizer_sees_values(self) -> bool:
@@ -69,33 +81,50 @@ class Descent:
         return bool(survey.values) or not survey.is_complete
 
     def pause(self) -> None:
-        self.history.keep(len(self.history.loss), self.weights.snapshot())
+        if not self.results:
+            self.history.keep(self.epochs, self.weights.snapshot())
         self.weights.publish()
 
+    def next_batch(self) -> Rows | None:
+        """The rows of the next step, or None for all. Asking changes nothing that follows."""
+        if self.shuffler is None:
+            return None
+        if self.order is None:
+            self.order = self.shuffler.permutation(self.count)
+        start = len(self.results) * self.size
+        return self.order[start : start + self.size]
+
     def epoch(self) -> None:
-        objective, history = self.objective, self.history
-        order = None if self.shuffler is None else self.shuffler.permutation(self.count)
-        batches = [None] if order is None else [order[k : k + self.size] for k in range(0, self.count, self.size)]
-        if not history.loss:
-            self.start: Mark = self.weights.get(), self.optimizer.state, self.optimizer.steps
-        loss, outputs = 0.0, []
+        """Step to the end of this epoch."""
+        for _ in range(self.steps_an_epoch - len(self.results)):
+            self.step()
+
+    def step(self) -> None:
+        if self.start is None:
+            self.start = self.bookmark()
         try:
-            for rows in batches:
-                result = objective(self.weights.theta, rows, gradient=True)
-                self._step(result.gradient)
-                loss += result.mean * (result.outputs.shape[1] / self.count)
-                outputs.append(result.outputs)
-            self.audit.check_epoch()
+            result = self.objective(self.weights.theta, self.next_batch(), gradient=True)
+            self._update(result.gradient)
+            if len(self.results) + 1 < self.steps_an_epoch:
+                self.results.append((result.mean, result.outputs))
+            else:
+                self._end_epoch([*self.results, (result.mean, result.outputs)])
         except Mismatch:
-            if len(history.loss) < 2:  # by when every row has been seen, and seen again
-                self._go_to(self.start)
+            if self.epochs < 2:  # by when every row has been seen, and seen again
+                self.return_to(self.start)
             raise
-        history.loss.append(loss)
+
+    def _end_epoch(self, results: list[tuple[float, Array]]) -> None:
+        objective, history, order = self.objective, self.history, self.order
+        self.order, self.results = None, []
+        self.audit.check_epoch()
+        self.epochs += 1
+        history.loss.append(sum([mean * (outputs.shape[1] / self.count) for mean, outputs in results]))
         if objective.criterion.classifies:
-            scores, Y = outputs[0] if order is None else np.hstack(outputs), objective.data[1]
+            scores, Y = results[0][1] if order is None else np.hstack([x for _, x in results]), objective.data[1]
             history.accuracy.append(objective.criterion.accuracy(scores[1:], Y if order is None else Y[order]))
-        if history.is_due(len(history.loss)):
-            history.keep(len(history.loss), self.weights.snapshot())
+        if history.is_due(self.epochs):
+            history.keep(self.epochs, self.weights.snapshot())
         if objective.held_out:
             result = objective.runner.run(self.weights.theta, objective.held_out)
             history.validation_loss.append(result.mean)
@@ -104,7 +133,21 @@ class Descent:
                     objective.criterion.accuracy(result.outputs[1:], objective.held_out[1])
                 )
 
-    def _step(self, gradient: Array) -> None:
+    def bookmark(self) -> Bookmark:
+        """All that decides the steps to come."""
+        shuffle = self.shuffler.bit_generator.state if self.shuffler else None
+        mark = self.weights.get(), self.optimizer.state, self.optimizer.steps
+        return Bookmark(mark, self.epochs, self.order, list(self.results), shuffle)
+
+    def return_to(self, bookmark: Bookmark) -> None:
+        self._go_to(bookmark.mark)
+        self.epochs, self.order, self.results = bookmark.epochs, bookmark.order, list(bookmark.results)
+        self.last_good = None
+        self.history.forget_after(self.epochs)
+        if self.shuffler:
+            self.shuffler.bit_generator.state = bookmark.shuffle
+
+    def _update(self, gradient: Array) -> None:
         optimizer, theta = self.optimizer, self.weights.get()
         self.last_good = theta, optimizer.state, optimizer.steps
         if type(optimizer).step is Optimizer.step:

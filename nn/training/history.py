@@ -8,6 +8,7 @@ from typing import Any
 from autograd.output.text import number
 
 MAX_SNAPSHOTS = 64
+SERIES = ("loss", "accuracy", "validation_loss", "validation_accuracy")
 EARLY = 8  # the most changes in the first epochs, so their snapshots are always kept
 
 
@@ -37,11 +38,15 @@ class History:
             self.snapshots = {k: kept for k, kept in self.snapshots.items() if self.is_due(k)}
         self.snapshots[epoch] = vector
 
+    def forget_after(self, epoch: int) -> None:
+        for series in SERIES:
+            del getattr(self, series)[epoch:]
+        self.snapshots = {k: kept for k, kept in self.snapshots.items() if k <= epoch}
+
     def __repr__(self) -> str:
-        series = ["loss", "accuracy", "validation_loss", "validation_accuracy"]
         ends = [
             f", {name} {number(numbers[0])} → {number(numbers[-1])}"
-            for name in series
+            for name in SERIES
             if (numbers := getattr(self, name))
         ]
         return f"History({len(self.loss)} epochs, {self.engine}{''.join(ends)})"

@@ -99,7 +99,8 @@ class Trainer:
 
     @optimizer.setter
     def optimizer(self, optimizer: Optimizer) -> None:
-        self.descent.optimizer, self.descent.last_good = _optimizer_for(self.model, optimizer, None), None
+        self.descent.optimizer = _optimizer_for(self.model, optimizer, None)
+        self.descent.last_good = self.descent.start = None
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Trainer cannot be copied or pickled. Copy its model and optimizer, and make a new one")
@@ -107,6 +108,15 @@ class Trainer:
     def run(self, epochs: int = 1) -> History:
         """Go on from where the last run stopped. Returns the History of all the runs so far."""
         return _train(self, epochs)
+
+    def step(self, count: int = 1) -> None:
+        """Take this many steps, each on one batch. A `run` in the middle of an epoch counts the rest of it as one."""
+        try:
+            self.descent.resume()
+            for _ in range(arguments.whole("count", count, least=0)):
+                _guarded(self, self.descent.step)
+        finally:
+            self.descent.pause()
 
 
 def _train(
@@ -149,7 +159,7 @@ def _guarded(trainer: Trainer, work: Callable[[], Any]) -> Any:
     except OverflowError as error:
         if not trainer.descent.step_back():  # it came from the starting weights
             raise
-        epoch = len(trainer.history.loss) + (work == trainer.descent.epoch)
+        epoch = trainer.descent.epochs + (work != trainer.descent.final_loss)
         diverged = Diverged(
             f"training diverged in epoch {epoch}. Lower the learning rate (it is {trainer.optimizer.rate():g}), or "
             "scale the inputs. The model keeps the last weights whose loss was finite"

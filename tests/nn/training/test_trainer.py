@@ -131,3 +131,25 @@ def test_an_optimizer_that_reads_the_weights_sees_them_as_they_are(through):
     optimizer = Scaled(line.w, 0.1) if through == "rule" else nn.SGD(line.w, lambda step: 0.1 * line.w[0].data)
     assert nn.fit(line, [1], [0], optimizer=optimizer, epochs=2).engine == "batched"
     assert line.w[0].data == pytest.approx(1.2 - 0.1 * 1.2 * 2.4)
+
+
+@pytest.mark.parametrize("engine", ["auto", "scalar"])
+def test_single_steps_and_runs_add_up_to_one_fit(engine):
+    X, y = [[k / 7, (-1) ** k] for k in range(7)], [k % 3 for k in range(7)]
+    whole, parts = (nn.MLP(2, [3, 1], "tanh", seed=0) for _ in range(2))
+    expected = nn.fit(whole, X, y, epochs=3, batch_size=3, seed=1, engine=engine)
+    trainer = nn.Trainer(parts, X, y, batch_size=3, seed=1, engine=engine)
+    trainer.step(4)
+    assert len(trainer.history.loss) == 1 and len(trainer.descent.next_batch()) == 3
+    here = trainer.descent.bookmark()
+    trainer.step(7)
+    trainer.descent.return_to(here)
+    assert trainer.run(2).loss == expected.loss
+    assert parts.parameter_vector.tolist() == whole.parameter_vector.tolist()
+
+
+def test_a_state_that_overflows_is_refused_though_the_weights_stay_finite():
+    w = nn.Neuron(1).w[0]
+    w.grad = 1e200
+    with pytest.raises(OverflowError, match="too large"):
+        nn.Adam([w]).step()
