@@ -16,16 +16,16 @@ from nn.training.trainer import Diverged, Trainer, TrainingWarning, fit
 
 __all__ = [
     "MLP", "SGD", "Adam", "Diverged", "History", "Layer", "Module", "Neuron", "Optimizer", "Trainer",
-    "TrainingWarning", "accuracy", "backpropagation", "collapse", "explain", "fit", "forward_recursion",
-    "gradient_sizes", "load", "losses", "plots", "risk", "save",
+    "TrainingWarning", "accuracy", "backpropagation", "collapse", "datasets", "explain", "fit", "forward_recursion",
+    "gradient_sizes", "load", "losses", "playground", "plots", "risk", "save",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
-    from nn import plots
+    from nn import datasets, playground, plots
 else:
 
     def __getattr__(name: str) -> object:
-        """`nn.plots` is imported when it is first used, because it loads matplotlib."""
-        if name == "plots":
-            return import_module("nn.plots")
+        """These are imported when they are first used, because they load NumPy or matplotlib."""
+        if name in ("datasets", "playground", "plots"):
+            return import_module(f"nn.{name}")
         raise AttributeError(f"module 'nn' has no attribute {name!r}")

@@ -38,6 +38,14 @@ def canonical(activation: Activation) -> Activation:
     return activation
 
 
+def one_each(activation: Activation | list[Activation], hidden_layers: int) -> list[Activation]:
+    if not isinstance(activation, list | tuple):
+        return [canonical(activation)] * hidden_layers
+    if len(activation) != hidden_layers:
+        raise ValueError(f"there are {hidden_layers} hidden layer(s), and {len(activation)} activation(s) for them")
+    return list(activation)
+
+
 def function_of(activation: Activation) -> Callable[[Any], Any]:
     return ACTIVATIONS[activation] if isinstance(activation, str) else activation
 

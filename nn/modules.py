@@ -12,7 +12,7 @@ from typing import Any
 from autograd.engine import Value
 from autograd.functions import dot
 from autograd.support import arguments, trust
-from nn.activations import Activation, canonical, function_of
+from nn.activations import Activation, canonical, function_of, one_each
 from nn.support import notation, shapes
 from nn.support.starting import Seed, generator, starting_weights
 from nn.support.views import LayerViews, MLPViews, NeuronViews
@@ -89,7 +89,7 @@ class Layer(LayerViews):
 class MLP(MLPViews):
     """A multilayer perceptron: layers of the sizes in `nouts`, one after another. `options` are those of a Neuron.
 
-    The last layer's activation is `output`, and that of all the others is `activation`.
+    The last layer's activation is `output`, and that of all the others is `activation`, which may be a list.
 
     >>> MLP(2, [3, 1], activation="tanh", output="sigmoid")
     MLP 2-3-1, 13 parameters
@@ -98,12 +98,12 @@ class MLP(MLPViews):
     """
 
     def __init__(
-        self, nin: int, nouts: Iterable[int], activation: Activation = "relu", output: Activation = "linear", *,
-        seed: Seed = None, **options: Any,
+        self, nin: int, nouts: Iterable[int], activation: Activation | list[Activation] = "relu",
+        output: Activation = "linear", *, seed: Seed = None, **options: Any,
     ) -> None:  # fmt: skip
         nouts, seed = shapes.sizes_of(nouts), generator(seed)
         nins = [nin, *nouts[:-1]]  # each layer takes in what the one before puts out
-        activations = [canonical(activation)] * (len(nouts) - 1) + [output]
+        activations = [*one_each(activation, len(nouts) - 1), output]
         self.layers = [Layer(n, m, g, seed=seed, nonlin=True, **options) for n, m, g in zip(nins, nouts, activations)]
         notation.label_layers(self.layers)
 

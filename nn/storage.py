@@ -26,19 +26,20 @@ _LAYER_KEYS = {"activation", "fused", "weights", "biases"}
 
 def save(model: Anatomy, path: FilePath) -> None:
     """Write a Neuron, Layer or MLP. One that the file could not hold whole is refused, and nothing is written."""
-    write_whole(path, as_text(model).encode())
+    try:
+        text = as_text(model)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"cannot save this model: {error}. You can still keep its parameter_vector") from None
+    write_whole(path, text.encode())
 
 
 def as_text(model: Anatomy) -> str:
-    """What `save` writes."""
-    try:
-        document = _describe(model)
-        # One row of a matrix to a line. Inside a JSON string a line break is escaped, so labels cannot match.
-        text = re.sub(r"\[\n[-+.,\de\s]+\]", lambda row: json.dumps(json.loads(row[0])), json.dumps(document, indent=2))
-        if len(text) >= MAX_BYTES:
-            raise ValueError(_TOO_LARGE)
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"cannot save this model: {error}. You can still keep its parameter_vector") from None
+    """What `save` writes. Raises ValueError or TypeError with the reason, if the model cannot be stored."""
+    document = _describe(model)
+    # One row of a matrix to a line. Inside a JSON string a line break is escaped, so labels cannot match.
+    text = re.sub(r"\[\n[-+.,\de\s]+\]", lambda row: json.dumps(json.loads(row[0])), json.dumps(document, indent=2))
+    if len(text) >= MAX_BYTES:
+        raise ValueError(_TOO_LARGE)
     return f"{text}\n"
 
 

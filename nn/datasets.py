@@ -1,0 +1,161 @@
+"""Small data sets to learn from, and the steps that get a table ready for training.
+
+Each maker returns X, with a row for each example, and y. The same seed gives the same data on any machine.
+
+>>> X, y = moons(100)
+>>> X.shape, sorted(set(y.tolist()))
+((100, 2), [0, 1])
+"""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from autograd.batching.tables import Array, Rows, as_array
+from autograd.output.files import FilePath
+from autograd.support import arguments
+from nn.support.spreadsheet import Examples, Spreadsheet
+
+__all__ = [
+    "blobs", "circles", "curve", "features", "moons", "read_csv", "spiral", "split", "standardised", "xor",
+]  # fmt: skip
+
+Data = tuple[Array, Any]
+
+# By name: how it is written, how many columns it needs, and its formula.
+FEATURES: dict[str, tuple[str, int, Callable[..., Array]]] = {
+    "x1": ("x₁", 1, lambda x: x[0]),
+    "x2": ("x₂", 2, lambda x: x[1]),
+    "x1^2": ("x₁²", 1, lambda x: x[0] ** 2),
+    "x2^2": ("x₂²", 2, lambda x: x[1] ** 2),
+    "x1*x2": ("x₁x₂", 2, lambda x: x[0] * x[1]),
+    "sin(3*x1)": ("sin 3x₁", 1, lambda x: np.sin(3 * x[0])),
+    "sin(3*x2)": ("sin 3x₂", 2, lambda x: np.sin(3 * x[1])),
+}
+
+
+def moons(count: int = 200, noise: float = 0.1, seed: int = 0) -> Data:
+    """Two crescents that hook into each other."""
+    return _classes(2, count, noise, seed, lambda k, t, _: (1 - 2 * k) * (_on_circle(1.2, t / 2) - 0.6 - 0.3j))
+
+
+def circles(count: int = 200, noise: float = 0.1, seed: int = 0) -> Data:
+    """A disc inside a ring."""
+    return _classes(2, count, noise, seed, lambda k, t, u: _on_circle(0.7 * math.sqrt(u) if k else 1.3 + 0.4 * u, t))
+
+
+def xor(count: int = 200, noise: float = 0.1, seed: int = 0) -> Data:
+    """Four squares. The class is 1 where x₁ and x₂ differ in sign."""
+
+    def place(k: int, t: float, u: float) -> complex:
+        return (1 if t < 0.5 else -1) * complex(0.2 + 2.8 * (t % 0.5), (1 - 2 * k) * (0.2 + 1.4 * u))
+
+    return _classes(2, count, noise, seed, place)
+
+
+def spiral(count: int = 200, noise: float = 0.1, seed: int = 0) -> Data:
+    """Two arms, each of a turn and a quarter."""
+    return _classes(2, count, noise, seed, lambda k, t, _: _on_circle(0.15 + 1.8 * t**0.7, 1.25 * t**0.7 + k / 2))
+
+
+def blobs(count: int = 200, noise: float = 0.1, seed: int = 0) -> Data:
+    """Three clouds, of classes 0, 1 and 2."""
+
+    def place(k: int, t: float, u: float) -> complex:
+        return _on_circle(1.1, 0.25 + k / 3) + _on_circle(0.65 * math.sqrt(u), t)
+
+    return _classes(3, count, noise, seed, place)
+
+
+def curve(count: int = 200, noise: float = 0.1, seed: int = 0) -> Data:
+    """One input, and a number to predict: y = sin 2x."""
+    chance = _chance(count, noise, seed)
+    rows = np.array([(4 * chance.random() - 2, _jitter(chance).real) for _ in range(count)])
+    return rows[:, :1], np.sin(2 * rows[:, 0]) + noise * rows[:, 1]
+
+
+def read_csv(
+    path: FilePath, inputs: Sequence[str] | None = None, target: str | None = None,
+    *, classes: bool | None = None, skip_missing: bool = False,
+) -> Examples:  # fmt: skip
+    """A table as a spreadsheet saves it. The result has `.X`, `.y`, and the names `.inputs`, `.target` and `.classes`.
+
+    By default the target is the last column, and the inputs are the other columns of numbers. With `classes`, y holds
+    places in `.classes`. That is the default for a target of text, or of a few whole numbers.
+    """
+    sheet = Spreadsheet(Path(path).expanduser().read_bytes())
+    goal = sheet.columns[-1] if target is None else sheet.column(target)
+    chosen = sheet.likely_inputs(goal) if inputs is None else [sheet.column(name) for name in inputs]
+    return sheet.examples(chosen, goal, goal.has_classes if classes is None else classes, skip_missing)
+
+
+def split(count: int, test: float = 0.25, seed: int = 0) -> tuple[Rows, Rows]:
+    """The numbers of the rows to train on, and of those to hold back for a test.
+
+    >>> [len(rows) for rows in split(10, test=0.3)]
+    [7, 3]
+    """
+    if not 0 <= arguments.number(test) < 1:
+        raise ValueError(f"test is the share of rows to hold back: at least 0 and below 1, got {test}")
+    chance = _chance(count, 0, seed)
+    order, held = np.argsort([chance.random() for _ in range(count)]), min(count - 1, round(test * count))
+    return np.sort(order[held:]), np.sort(order[:held])
+
+
+def standardised(X: Any, like: Any = None) -> Array:
+    """Shift and scale each column, so that in `like` (by default X itself) it has mean 0 and standard deviation 1.
+
+    >>> standardised([1, 3, 7], like=[1, 3]).tolist()
+    [-1.0, 1.0, 5.0]
+    """
+    X = as_array("X", X)
+    like = X if like is None else as_array("like", like)
+    if like.shape[1:] != X.shape[1:]:
+        raise ValueError(f"X and like must have the same columns, and their shapes are {X.shape} and {like.shape}")
+    with np.errstate(all="ignore"):
+        mean, spread = like.mean(axis=0), np.where(np.ptp(like, axis=0) > 0, like.std(axis=0), 1)
+        if not np.isfinite(spread).all():
+            raise OverflowError("a column's numbers are too large to standardise")
+        return as_array("X, standardised", (X - mean) / spread)
+
+
+def features(X: Any, names: Sequence[str]) -> Array:
+    """A column for each name, from x1, x2, x1^2, x2^2, x1*x2, sin(3*x1) and sin(3*x2).
+
+    >>> features([[2, 3]], ["x1^2", "x1*x2"]).tolist()
+    [[4.0, 6.0]]
+    """
+    table = as_array("X", X)
+    columns = table.reshape(len(table), -1).T
+    known = [name for name, (_, needs, _) in FEATURES.items() if needs <= len(columns)]
+    with np.errstate(all="ignore"):
+        made = [FEATURES[arguments.choice("feature", name, known)][2](columns) for name in names]
+    return as_array("the features", np.transpose(made))
+
+
+def _classes(classes: int, count: int, noise: float, seed: int, place: Callable[[int, float, float], complex]) -> Data:
+    """`place` puts a point of class k in the plane, from two numbers between 0 and 1."""
+    chance = _chance(count, noise, seed)
+    points = [place(i % classes, chance.random(), chance.random()) + noise * _jitter(chance) for i in range(count)]
+    return np.column_stack([np.real(points), np.imag(points)]), np.arange(count) % classes
+
+
+def _chance(count: int, noise: float, seed: int) -> random.Random:
+    arguments.whole("count", count)
+    if arguments.number(noise) < 0:
+        raise ValueError(f"noise cannot be negative, got {noise}")
+    return random.Random(arguments.whole("seed", seed, least=0))
+
+
+def _on_circle(radius: float, turns: float) -> complex:
+    return radius * complex(math.cos(math.tau * turns), math.sin(math.tau * turns))
+
+
+def _jitter(chance: random.Random) -> complex:
+    return complex(chance.gauss(), chance.gauss())

@@ -1,0 +1,4 @@
+from nn.playground.command import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,139 @@
+"""The controls, as plain data. An option is its text, its label, and the reason if it cannot be chosen now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from nn import datasets
+from nn.activations import ACTIVATIONS
+from nn.playground import choices
+from nn.playground.own import Own
+from nn.playground.presets import PRESETS
+from nn.playground.settings import LABELS, MADE, MAX_INPUTS, Layers, Settings, as_text, fits
+from nn.playground.sources import Source, Upload, why_not_classes
+
+Control = dict[str, Any]
+LOSSES = {
+    "cross_entropy": "Cross-entropy", "softmax_cross_entropy": "Softmax cross-entropy", "hinge": "Hinge",
+    "perceptron": "Perceptron", "square": "Square", "absolute": "Absolute",
+}  # fmt: skip
+ACTIVATION_NAMES = {g: g.replace("relu", "ReLU").replace("_", " ") for g in ACTIVATIONS}
+PENALTIES = [0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]
+
+
+def controls(s: Settings, source: Source, upload: Upload | None, own: Own | None) -> dict[str, list[Control]]:
+    """By the part of the page that they go in."""
+    presets = {"own": "Your model"} if own else {}
+    presets |= {name: preset.title for name, preset in PRESETS.items()}
+    starts = {"scaled": "Scaled to the layer", "uniform": "From −1 to 1", "zeros": "All zero"}
+    changed = {} if own is None or own.has_shape_of(s) else {"own": "the network's shape has changed"}
+    misfits = {loss: "it does not suit this data" for loss in LOSSES if loss not in choices.losses(source)}
+    bends = {g: f"{LOSSES[s.loss].lower()} does not take it" for g in ACTIVATIONS if g not in choices.outputs(s.loss)}
+    parts = {
+        "presets": [_menu(s, "preset", presets if s.preset in presets else {s.preset: "Your own settings", **presets})],
+        "data": _data(s, source, upload, own),
+        "training": [
+            _menu(s, "loss", LOSSES, misfits),
+            _menu(s, "optimizer", {"sgd": "Gradient descent", "momentum": "Momentum 0.9", "adam": "Adam"}),
+            _numbers(s, "rate", [0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]),
+            _numbers(s, "batch", [0, 1, 5, 10, 20, 50, 100], {0: "All points"}),
+            _numbers(s, "l1", PENALTIES),
+            _numbers(s, "l2", PENALTIES),
+            _menu(s, "init", {"own": "Your model's", **starts} if own else starts, changed),
+            _control(s, "seed", "number"),
+        ],
+        "view": [
+            _numbers(s, "speed", [3, 30, 100, 300, 1000, 10_000], {}, "{:,} steps/s"),
+            _menu(s, "edges", {"weights": "Weights", "gradients": "Gradients"}),
+        ],
+        "output": [_menu(s, "output", ACTIVATION_NAMES, bends)],
+    }
+    return {part: [control for control in found if control["name"] not in s.hide] for part, found in parts.items()}
+
+
+def hiding(s: Settings) -> Control:
+    options = [(name, label, "") for name, label in LABELS.items()]
+    return {"name": "hide", "label": "Controls to hide", "kind": "checks", "value": as_text(s.hide), "options": options}
+
+
+def layer_controls(s: Settings) -> dict[str, Any]:
+    """Each button carries the layers that it leads to, or None if that network cannot be had."""
+
+    def leading_to(layers: Layers) -> str | None:
+        return as_text(layers) if fits(layers) and layers != s.layers else None
+
+    def with_one(k: int, size: int, g: str) -> Layers:
+        return (*s.layers[:k], (size, g), *s.layers[k + 1 :])
+
+    like_last = s.layers[-1] if s.layers else (4, "tanh")
+    longer = [leading_to((*s.layers, (size, like_last[1]))) for size in range(like_last[0], 0, -1)]
+    return {
+        "locked": "layers" in s.hide,
+        "value": as_text(s.layers),
+        "more": next(filter(None, longer), None),
+        "fewer": leading_to(s.layers[:-1]),
+        "output": ACTIVATION_NAMES[s.output],
+        "each": [
+            {
+                "size": size,
+                "activation": ACTIVATION_NAMES[g],
+                "more": leading_to(with_one(k, size + 1, g)),
+                "fewer": leading_to(with_one(k, size - 1, g)),
+                "options": [(as_text(with_one(k, size, h)), label, "") for h, label in ACTIVATION_NAMES.items()],
+            }
+            for k, (size, g) in enumerate(s.layers)
+        ],
+    }
+
+
+def _data(s: Settings, source: Source, upload: Upload | None, own: Own | None) -> list[Control]:
+    sets = (
+        MADE | {"drawn": "Draw your own"} | ({"csv": upload.name} if upload else {}) | ({"own": "Yours"} if own else {})
+    )
+    found = [_menu(s, "data", sets)]
+    if s.data in MADE:
+        found += [
+            _numbers(s, "count", [20, 50, 100, 200, 500, 1000]),
+            _numbers(s, "noise", [0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6]),
+        ]
+    found += [_numbers(s, "test", [0, 0.1, 0.25, 0.5, 0.75], {}, "{:.0%}"), _control(s, "sample", "number")]
+    if s.data == "csv" and upload:
+        columns = dict(enumerate(upload.sheet.columns))
+        names, goal = {k: column.name for k, column in columns.items()}, columns[s.target]
+        full = f"{MAX_INPUTS} inputs are the most" * (len(s.columns) == MAX_INPUTS)
+        faults = {k: c.fault or full * (k not in s.columns) for k, c in columns.items()} | {
+            s.target: "it is the target"
+        }
+        tasks = {"classes": why_not_classes(goal), "number": goal.fault}
+        found += [
+            _menu(s, "target", names, {k: upload.why_not_target(column) for k, column in columns.items()}),
+            _menu(s, "task", {"classes": "Classes", "number": "A quantity"}, tasks),
+            _menu(s, "columns", names, faults, "checks"),
+        ]
+    if s.data in ("csv", "own"):
+        found.append(_menu(s, "scaling", {"standard": "Standardised", "none": "As given"}))
+    if features := choices.features(source):
+        found.append(_menu(s, "features", {name: datasets.FEATURES[name][0] for name in features}, {}, "checks"))
+    return found
+
+
+def _control(s: Settings, name: str, kind: str) -> Control:
+    return {"name": name, "label": LABELS[name], "kind": kind, "value": as_text(getattr(s, name))}
+
+
+def _menu(
+    s: Settings, name: str, labels: Mapping[Any, str], reasons: Mapping[Any, str] | None = None, kind: str = "menu"
+) -> Control:
+    reasons, chosen = dict(reasons or {}), getattr(s, name)
+    if kind == "checks" and len(chosen) == 1:
+        reasons[chosen[0]] = "the network needs at least one input"
+    options = [(as_text(option), label, reasons.get(option, "")) for option, label in labels.items()]
+    return _control(s, name, kind) | {"options": options}
+
+
+def _numbers(
+    s: Settings, name: str, usual: Iterable[float], words: Mapping[float, str] | None = None, form: str = "{:g}"
+) -> Control:
+    """A link may hold any number, and then that is on the menu too."""
+    return _menu(s, name, {x: (words or {}).get(x) or form.format(x) for x in sorted({getattr(s, name), *usual})})

@@ -1,0 +1,113 @@
+// The output over the data, the loss, the gradient sizes and the learned features. Places arrive as fractions.
+import {make, paintMap, refill, unpack, write} from './dom.js';
+
+// Each class has its own shape: how many corners, and where the first one points.
+const SHAPES = [[16, 0], [4, 0.125], [3, 0.75], [4, 0], [3, 0.25], [5, 0.75]];
+
+function mark(context, x, y, radius, shape) {
+  const [corners, start] = SHAPES[shape], reach = corners < 6 ? radius * 1.28 : radius;
+  context.beginPath();
+  for (let k = 0; k < corners; k++) {
+    const angle = 2 * Math.PI * (start + k / corners);
+    context.lineTo(x + reach * Math.cos(angle), y + reach * Math.sin(angle));
+  }
+  context.closePath();
+}
+
+function cleared(canvas, width = canvas.clientWidth, height = canvas.clientHeight) {
+  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const context = canvas.getContext('2d');
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+function label(plot, [across, up], names) {
+  const field = plot.firstElementChild, key = JSON.stringify([across, up, names]);
+  if (field.dataset.labels === key) return;
+  field.dataset.labels = key;
+  field.querySelectorAll('.tick').forEach((tick) => tick.remove());
+  for (const [at, text] of across) field.append(make('span', {className: 'tick across', style: `left:${100 * at}%`}, text));
+  for (const [at, text] of up) field.append(make('span', {className: 'tick up', style: `bottom:${100 * at}%`}, text));
+  names.forEach((name, k) => field.append(make('span', {className: `tick name ${k ? 'up' : 'across'}`}, name)));
+}
+
+export function charts($) {
+  let pictures = null, signed = [], row = 0, colours = {};
+
+  // A training point is filled, and a test point is hollow.
+  function dot(context, x, y, radius, tone, isTest) {
+    const own = pictures.classes[tone]?.[1] ?? (pictures.isCurve ? colours.muted : `rgb(${signed[tone].slice(0, 3)}/${signed[tone][3] / 255})`);
+    mark(context, x, y, radius, pictures.classes.length ? tone : 0);
+    context.fillStyle = colours.paper;
+    context.fill();
+    context.fillStyle = own;
+    if (!isTest) context.fill();
+    Object.assign(context, isTest ? {strokeStyle: own, lineWidth: 1.6} : {strokeStyle: colours.ink, lineWidth: 0.6});
+    context.stroke();
+  }
+
+  function scatter(canvas, placeOf, share) {
+    const {clientWidth: width, clientHeight: height} = canvas, context = cleared(canvas);
+    const radius = share * Math.max(2.6, Math.min(width, height) / 75) * (pictures.points.length > 600 ? 0.6 : 1);
+    const at = (k) => [width * placeOf(k)[0], height * (1 - placeOf(k)[1])];
+    pictures.points.forEach(([, , tone, isTest], k) => dot(context, ...at(k), radius, tone, isTest));
+    if (row >= pictures.points.length) return;
+    mark(context, ...at(row), 2 * radius + 2, 0);
+    Object.assign(context, {strokeStyle: colours.highlight, lineWidth: 2.5}).stroke();
+  }
+
+  function redraw() {
+    if (!pictures) return;
+    const style = getComputedStyle($('points'));
+    colours = Object.fromEntries(['paper', 'ink', 'muted', 'highlight'].map((name) => [name, style.getPropertyValue(`--${name}`)]));
+    scatter($('points'), (k) => pictures.points[k], 1);
+    const entry = (words, paint) => {
+      const canvas = make('canvas');
+      paint(cleared(canvas, 14, 14));
+      return make('span', {title: words}, canvas, words);
+    };
+    const hollow = (context) => { mark(context, 7, 7, 4, 0); Object.assign(context, {strokeStyle: colours.muted, lineWidth: 1.6}).stroke(); };
+    $('legend').replaceChildren(
+      ...pictures.classes.map(([name], k) => entry(name, (context) => dot(context, 7, 7, 4.5, k, false))),
+      pictures.hasTest ? entry('test', hollow) : '');
+  }
+  new ResizeObserver(redraw).observe($('points'));
+
+  return {
+    redraw,
+
+    setUp(setup) {
+      ({pictures, palettes: {signed}} = setup);
+      label($('output-plot'), pictures.ticks, pictures.axes);
+      write($('caption'), pictures.caption);
+      $('output-map').hidden = pictures.isCurve;
+      $('test-key').hidden = !pictures.hasTest;
+      refill($('bars'), pictures.sizes.slice(1).flatMap((_, k) => [make('span', {}, `layer ${k + 1}`), make('i'), make('b')]));
+      redraw();
+    },
+
+    paint({output, curve, losses, gradients, features, picked}, palettes) {
+      const palette = pictures.classes.length ? palettes.classes : palettes.signed;
+      if (output) paintMap($('output-map'), unpack(output), palette);
+      $('curve').setAttribute('d', curve);
+      if (picked.row !== row) {
+        row = picked.row;
+        redraw();
+      }
+      ['training', 'test'].forEach((name, k) => {
+        $(`${name}-path`).setAttribute('d', losses.paths[k] ?? '');
+        write($(`${name}-loss`), losses[name]);
+      });
+      label($('loss-plot'), losses.ticks, ['epoch']);
+      gradients.forEach(([share, text], k) => {
+        $('bars').children[3 * k + 1].style.transform = `scaleX(${share})`;
+        write($('bars').children[3 * k + 2], text);
+      });
+      $('feature-figure').hidden = !features;
+      if (!features) return;
+      const places = unpack(features.places);
+      paintMap($('feature-map'), unpack(features.map), palette);
+      scatter($('feature-points'), (k) => [places[2 * k] / 255, places[2 * k + 1] / 255], 0.85);
+    },
+  };
+}

@@ -1,0 +1,29 @@
+// The controls that Python describes. `set(name, text)` tells it of a change.
+import {make} from './dom.js';
+
+export function menu(id, value, options, onChange) {
+  const select = make('select', {id, onchange: () => onChange(select.value)});
+  for (const [text, label, reason] of options) {
+    select.append(make('option', {value: text, disabled: Boolean(reason), title: reason, selected: text === value}, label));
+  }
+  return select;
+}
+
+export function control({name, label, kind, value, options}, set) {
+  const id = `set-${name}`;
+  if (kind === 'checks') {
+    const chosen = value.split(','), chips = make('div', {className: 'chips'});
+    chips.onchange = () => set(name, [...chips.querySelectorAll(':checked')].map((box) => box.value).join(','));
+    options.forEach(([text, words, reason], k) => {
+      const box = {type: 'checkbox', id: `${id}-${k}`, value: text, checked: chosen.includes(text), disabled: Boolean(reason)};
+      chips.append(make('label', {title: reason}, make('input', box), words));
+    });
+    return make('fieldset', {}, make('legend', {}, label), chips);
+  }
+  const field = kind === 'menu'
+    ? menu(id, value, options, (text) => set(name, text))
+    : make('input', {id, type: 'number', min: 0, value, onchange: () => set(name, field.value)});
+  const element = make('label', {}, make('span', {}, label), field);
+  element.dataset.name = name;
+  return element;
+}

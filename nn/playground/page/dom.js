@@ -1,0 +1,42 @@
+// Small helpers. Text always goes in as text, and never as markup.
+
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+// Replace what is in an element, and leave the keyboard's focus on the control of the same id.
+export function refill(element, children) {
+  const root = element.getRootNode(), focused = element.contains(root.activeElement) && root.activeElement.id;
+  element.replaceChildren(...children);
+  if (focused) root.getElementById(focused)?.focus({preventScroll: true});
+}
+
+// Leave a field alone while someone is typing in it.
+export function fill(input, value) {
+  if (input.getRootNode().activeElement !== input) input.value = value;
+}
+
+export const unpack = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+
+export function paintMap(canvas, bytes, palette) {
+  const side = Math.sqrt(bytes.length);
+  if (canvas.width !== side) canvas.width = canvas.height = side;
+  const image = new ImageData(side, side);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let k = 0; k < bytes.length; k++) pixels[k] = palette[bytes[k]];
+  canvas.getContext('2d').putImageData(image, 0, 0);
+}
+
+export const asPixels = (colours) => new Uint32Array(Uint8Array.from(colours.flat()).buffer);
+
+export function download({name, text}) {
+  const href = URL.createObjectURL(new Blob([text]));
+  make('a', {href, download: name}).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}

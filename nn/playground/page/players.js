@@ -1,0 +1,60 @@
+// The two places that show the chain rule's player: the close-up of one weight, and the formula tab.
+import {fill, make, refill, write} from './dom.js';
+
+// A sandboxed player, and the way to talk to it. It starts again if it is moved in the page, so it is told again.
+function player(frame, page) {
+  let state = {chainrule: true};
+  frame.onload = () => frame.contentWindow.postMessage(state, '*');
+  frame.srcdoc = page;
+  return (news) => {
+    state = {...state, ...news};
+    frame.contentWindow?.postMessage({chainrule: true, ...news}, '*');
+  };
+}
+
+export function players($, page, send, sendWhenFree, signal) {
+  const closeup = player($('player'), page), formula = player($('formula-player'), page);
+  const explain = () => send({type: 'explain', by: $('by').value, mode: $('mode').value});
+  let text = null, names = null;
+
+  $('explain').onclick = $('by').onchange = $('mode').onchange = explain;
+  $('close-closeup').onclick = () => $('closeup').close();
+  $('take-step').onclick = () => { $('closeup').close(); send({type: 'step'}); };
+  addEventListener('message', ({source, data}) => source === $('player').contentWindow && data?.escape && $('closeup').close(), {signal});
+  $('formula').oninput = () => sendWhenFree('formula', () => ({type: 'set', name: 'formula', value: $('formula').value}));
+
+  function slider({name}, k) {
+    const change = ({target}) => target.value && sendWhenFree(name, () => ({type: 'input', name, value: target.value}));
+    return make('div', {className: 'input'}, make('b', {}, name),
+      make('input', {id: `number-${k}`, type: 'number', step: 'any', ariaLabel: name, oninput: change}), make('span'),
+      make('input', {id: `slider-${k}`, type: 'range', min: -5, max: 5, step: 0.05, ariaLabel: `Drag ${name}`, oninput: change}));
+  }
+
+  return {
+    setTheme(dark) { for (const tell of [closeup, formula]) tell({dark}); },
+
+    open({title, scene, start}) {
+      write($('closeup-title'), title);
+      if (!$('closeup').open) $('closeup').showModal();
+      closeup({scene, start});
+      $('player').focus();
+    },
+
+    // The markup here is MathML that Python made, with every name escaped.
+    paint(view) {
+      fill($('formula'), view.text);
+      write($('fault'), view.fault);
+      $('result').innerHTML = view.result;
+      if (names !== (names = view.inputs.map(({name}) => name).join())) refill($('inputs'), view.inputs.map(slider));
+      view.inputs.forEach(({value, gradient}, k) => {
+        const [, number, slope, range] = $('inputs').children[k].children;
+        for (const input of [number, range]) fill(input, value);
+        slope.innerHTML = gradient;
+      });
+      $('formula-player').classList.toggle('stale', !view.scene);
+      if (!view.scene) return;
+      formula(text === view.text ? {scene: view.scene} : {scene: view.scene, start: view.scene.frames.length - 1});
+      text = view.text;
+    },
+  };
+}

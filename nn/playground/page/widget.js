@@ -1,0 +1,53 @@
+// The host for a notebook. A widget is one script, so the page's modules come as text and are linked up here.
+
+function urlOf(name, sources, urls = {}) {
+  const source = sources[name].replace(/'\.\/(\w+\.js)'/g, (_, other) => `'${urlOf(other, sources, urls)}'`);
+  return urls[name] ??= URL.createObjectURL(new Blob([source], {type: 'text/javascript'}));
+}
+
+async function render({model, el}) {
+  const {markup, modules, player} = model.get('_page'), view = Math.random();
+  const {mount} = await import(urlOf('app.js', modules));
+  const holder = el.appendChild(document.createElement('div')), root = holder.attachShadow({mode: 'open'});
+  holder.setAttribute('data-lm-suppress-shortcuts', 'true');  // or typing a formula would run Jupyter's commands
+  root.innerHTML = `${markup}<style>.playground { height: auto } #train, #formula-tab { flex: none; min-height: 620px }</style>`;
+  const app = mount(root, player, {
+    send: (message) => model.send({view, message}),
+    depth: 3,  // a round trip through the kernel takes longer than a frame
+    linkText: (link) => `nn.playground.show(link="${link}")`,
+    showLink() {},
+  });
+
+  // A widget's first message can be lost, so knock until the kernel answers.
+  let knocks = 0;
+  const knock = () => {
+    model.send({view, message: {type: 'hello'}});
+    if (++knocks === 5) app.say('Waiting for the kernel. Let any running cell finish, or run this cell again.');
+  };
+  const knocker = setInterval(knock, 600);
+  const listen = (answer) => {
+    if (answer.view !== view) return;
+    if (knocks) {
+      clearInterval(knocker);
+      knocks = 0;
+      app.enable(true);
+      app.say('');
+    }
+    app.receive(answer.reply);
+  };
+  model.on('msg:custom', listen);
+  knock();
+
+  const followTheme = () => app.setTheme(document.body.dataset.jpThemeLight === 'false' || document.body.matches('.vscode-dark'));
+  const watcher = new MutationObserver(followTheme);
+  watcher.observe(document.body, {attributeFilter: ['data-jp-theme-light']});
+  followTheme();
+  return () => {
+    clearInterval(knocker);
+    model.off('msg:custom', listen);
+    watcher.disconnect();
+    app.stop();
+  };
+}
+
+export default {render};

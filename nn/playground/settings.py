@@ -1,0 +1,194 @@
+"""All that a link holds. Each setting is text on its way in and out, so a control and a link share one check."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
+from itertools import pairwise
+from typing import Any
+from urllib.parse import parse_qsl, quote
+
+from autograd.cli.parsing import MAX_LENGTH
+from nn import datasets
+from nn.activations import ACTIVATIONS
+from nn.explaining.sweep import MAX_WEIGHTS
+from nn.losses import LOSSES
+
+MAX_LAYERS, MAX_NEURONS, MAX_INPUTS, MAX_CLASSES = 8, 16, 12, 6
+MAX_ROWS, MAX_POINTS, MAX_BYTES, MAX_LINK = 5000, 500, 1_000_000, 20_000
+REACH = 2.5  # the plane for drawing runs this far each way
+
+MADE = {
+    "moons": "Moons", "circles": "Circles", "xor": "XOR", "spiral": "Spiral", "blobs": "Three blobs",
+    "curve": "A curve to regress",
+}  # fmt: skip
+# What a link can hide, with the control's label.
+LABELS = {
+    "preset": "Experiment", "data": "Data", "count": "Points", "noise": "Noise", "sample": "Data seed",
+    "test": "Held for testing", "columns": "Inputs", "target": "Predict", "task": "As", "scaling": "Scale",
+    "features": "Input features", "layers": "Layers", "output": "Output activation", "init": "Starting weights",
+    "seed": "Seed", "loss": "Loss", "l1": "L1 penalty", "l2": "L2 penalty", "optimizer": "Optimizer",
+    "rate": "Learning rate", "batch": "Batch size", "speed": "Speed", "edges": "Edges show", "tab": "Formula tab",
+}  # fmt: skip
+Layers = tuple[tuple[int, str], ...]
+
+
+@dataclass(frozen=True)
+class Settings:
+    preset: str = ""  # whose sentence is shown
+    data: str = "moons"
+    count: int = 200
+    noise: float = 0.1
+    sample: int = 0
+    test: float = 0.25
+    points: tuple[tuple[float, float, int], ...] = ((-1.0, -1.0, 0), (1.0, 1.0, 1))
+    columns: tuple[int, ...] = ()
+    target: int = 0
+    task: str = "classes"
+    scaling: str = "none"
+    features: tuple[str, ...] = ("x1", "x2")
+    layers: Layers = ((6, "tanh"), (4, "tanh"))
+    output: str = "sigmoid"
+    init: str = "scaled"
+    seed: int = 0
+    loss: str = "cross_entropy"
+    l1: float = 0
+    l2: float = 0
+    optimizer: str = "sgd"
+    rate: float = 0.3
+    batch: int = 0  # all the rows
+    speed: int = 300  # steps a second
+    edges: str = "weights"
+    hide: tuple[str, ...] = ()
+    tab: str = "train"
+    formula: str = "L = (tanh(w*x + b) - y)^2"
+    values: tuple[tuple[str, float], ...] = (("w", 0.5), ("x", 2.0), ("b", -0.5), ("y", 1.0))
+
+    def given(self, texts: Mapping[str, str]) -> Settings:
+        return replace(self, **{name: _read(name, text) for name, text in texts.items()})
+
+    def link(self) -> str:
+        """What follows the # in an address. A file's columns mean nothing without the file."""
+        unused = {"columns", "target", "task"} | ({"points"} if self.data != "drawn" else set())
+        changed = [f.name for f in fields(self) if getattr(self, f.name) != f.default and f.name not in unused]
+        return "&".join(f"{name}={quote(as_text(getattr(self, name)), safe=',:*')}" for name in changed) or "data=moons"
+
+
+def from_link(link: str) -> tuple[Settings, list[str]]:
+    """Anyone may have written it. Returns the settings that can be used, and what was wrong with the others."""
+    if len(link) > MAX_LINK:
+        return Settings(), [f"it is longer than {MAX_LINK:,} characters"]
+    settings, faults = Settings(), []
+    for name, text in dict(parse_qsl(link.rpartition("#")[2], keep_blank_values=True)).items():
+        try:
+            settings = settings.given({name: text})
+        except ValueError as error:
+            faults.append(str(error))
+    return settings, faults
+
+
+def as_text(value: Any) -> str:
+    """
+    >>> as_text(((4, "tanh"), (2, "relu"))), as_text(0.5), as_text(1.0)
+    ('4:tanh,2:relu', '0.5', '1')
+    """
+    if isinstance(value, tuple | list):
+        return ",".join(":".join(map(as_text, x)) if isinstance(x, tuple | list) else as_text(x) for x in value)
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def fits(layers: Layers) -> bool:
+    """Whether the network can be explained on its diagram, whatever the data."""
+    sizes = [MAX_INPUTS, *(size for size, _ in layers), MAX_CLASSES]
+    weights = sum((nin + 1) * nout for nin, nout in pairwise(sizes))
+    return len(layers) <= MAX_LAYERS and 0 < min(sizes) <= max(sizes) <= MAX_NEURONS and weights <= MAX_WEIGHTS
+
+
+def number_in(low: float, high: float, kind: type = float) -> Callable[[str], Any]:
+    def read(text: str) -> Any:
+        with suppress(ValueError):
+            if low <= (number := kind(text[:400].replace("−", "-"))) <= high:
+                return number
+        raise ValueError(f"{text[:20]!r} is not a {'whole ' * (kind is int)}number from {low:,} to {high:,}")
+
+    return read
+
+
+def _read(name: str, text: str) -> Any:
+    if name not in _READERS:
+        raise ValueError(f"there is no setting {name[:20]!r}")
+    try:
+        return _READERS[name](text)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def _one_of(choices: Iterable[str]) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if text not in list(choices):
+            raise ValueError(f"{text[:20]!r} is not one of {', '.join(choices)}")
+        return text
+
+    return read
+
+
+def _text(most: int) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if len(text) > most:
+            raise ValueError(f"it has {len(text):,} characters, and the limit is {most}")
+        return text
+
+    return read
+
+
+def _list_of(most: int, *parts: Callable[[str], Any], least: int = 0) -> Callable[[str], Any]:
+    def read(text: str) -> Any:
+        items = [item.split(":") for item in text.split(",") if item]
+        if not least <= len(items) <= most or any(len(item) != len(parts) for item in items):
+            raise ValueError(f"it takes {least} to {most} items" + f", each of {len(parts)} parts" * (len(parts) > 1))
+        found = [tuple(part(word) for part, word in zip(parts, item)) for item in items]
+        return tuple(found) if len(parts) > 1 else tuple(dict.fromkeys(item for (item,) in found))
+
+    return read
+
+
+def _layers(text: str) -> Layers:
+    layers: Layers = _list_of(MAX_LAYERS, number_in(1, MAX_NEURONS, int), _one_of(ACTIVATIONS))(text)
+    if not fits(layers):
+        raise ValueError("the network has too many weights for the playground")
+    return layers
+
+
+_SEED, _COORDINATE = number_in(0, 999_999_999, int), number_in(-REACH, REACH)
+read_weight = number_in(-1_000_000, 1_000_000)
+_READERS: dict[str, Callable[[str], Any]] = {
+    "preset": _text(20),
+    "data": _one_of([*MADE, "drawn", "csv", "own"]),
+    "count": number_in(4, MAX_ROWS, int),
+    "noise": number_in(0, 2),
+    "sample": _SEED,
+    "test": number_in(0, 0.9),
+    "points": _list_of(MAX_POINTS, _COORDINATE, _COORDINATE, number_in(0, 2, int), least=1),
+    "columns": _list_of(MAX_INPUTS, number_in(0, 999, int), least=1),
+    "target": number_in(0, 999, int),
+    "task": _one_of(["classes", "number"]),
+    "scaling": _one_of(["none", "standard"]),
+    "features": _list_of(len(datasets.FEATURES), _one_of(datasets.FEATURES), least=1),
+    "layers": _layers,
+    "output": _one_of(ACTIVATIONS),
+    "init": _one_of(["scaled", "uniform", "zeros", "own"]),
+    "seed": _SEED,
+    "loss": _one_of(LOSSES),
+    "l1": number_in(0, 100),
+    "l2": number_in(0, 100),
+    "optimizer": _one_of(["sgd", "momentum", "adam"]),
+    "rate": number_in(0, 1000),
+    "batch": number_in(0, MAX_ROWS, int),
+    "speed": number_in(1, 100_000, int),
+    "edges": _one_of(["weights", "gradients"]),
+    "hide": _list_of(len(LABELS), _one_of(LABELS)),
+    "tab": _one_of(["train", "formula"]),
+    "formula": _text(MAX_LENGTH),
+    "values": _list_of(MAX_INPUTS, _text(MAX_LENGTH), read_weight),
+}
