@@ -54,7 +54,7 @@ class _Stage:
         self.wire = {edge: k for k, edge in enumerate(r.edges)}
         tags = width_of((f"×{self.pretty.factor(step.local)}" for step in r.steps), bold=True)
         links = [(self.box[node.inputs[i]], self.box[node], i) for node, i in r.edges]
-        layout(self.scene, links, gap=max(50, tags + 6))
+        layout(self.scene, links, max(50, tags + 6))
         for wire in self.scene.wires:
             wire.mark = "route" * (r.wrt is not None)
         self._forward_pass(nodes)

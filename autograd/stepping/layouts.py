@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from statistics import fmean
@@ -14,7 +15,7 @@ from autograd.stepping.scene import MARGIN, Curve, Point, Scene, Wire
 
 Link = tuple[int, int, int]  # from a box, to a later box, as which of its inputs
 BETWEEN, LANE, ARROW = 12, 10, 7  # between boxes in a column; the height kept for a wire that passes; an arrowhead
-WIDTH_STEP = 40
+USUAL_WIDTH, GAP, STEP = 140, 76, 60
 
 
 def by_graphviz(scene: Scene, links: Sequence[Link], gap: float) -> None:
@@ -43,7 +44,7 @@ def by_graphviz(scene: Scene, links: Sequence[Link], gap: float) -> None:
         scene.wires.append(Wire([*curve, tip]))
 
 
-def in_columns(scene: Scene, links: Sequence[Link], gap: float) -> None:
+def in_columns(scene: Scene, links: Sequence[Link], _: float) -> None:
     """For a typed formula, which is nearly a tree. It needs no Graphviz, and is quick enough to follow a slider.
 
     Columns are filled from the result backwards, each box as near as there is room to the height of what it feeds.
@@ -52,11 +53,11 @@ def in_columns(scene: Scene, links: Sequence[Link], gap: float) -> None:
     stacks: list[list[int]] = [[] for _ in range(max(column.values()) + 1)]
     for k, c in column.items():
         stacks[c].append(k)
-    # Widths move in steps, so that the picture holds still while its numbers change.
-    widths = [WIDTH_STEP * -(-max(scene.boxes[k].width for k in stack) // WIDTH_STEP) for stack in stacks]
-    gap = WIDTH_STEP * -(-gap // WIDTH_STEP)
-    scene.width = sum(widths) + gap * (len(widths) - 1) + 2 * MARGIN
-    rights = list(accumulate(widths, lambda right, width: right - width - gap, initial=scene.width - MARGIN))
+    # Sizes are roomy and grow in steps, so that the picture holds still while its numbers change.
+    needs = [max(scene.boxes[k].width for k in stack) for stack in stacks]
+    widths = [USUAL_WIDTH + STEP * max(0, math.ceil((need - USUAL_WIDTH) / STEP)) for need in needs]
+    scene.width = sum(widths) + GAP * (len(widths) - 1) + 2 * MARGIN
+    rights = list(accumulate(widths, lambda right, width: right - width - GAP, initial=scene.width - MARGIN))
     routes: list[list[Point]] = [[] for _ in links]  # from the target back to the source
     into: list[list[int]] = [[] for _ in scene.boxes]
     for k, (_, target, _) in sorted(enumerate(links), key=lambda item: item[1][2]):

@@ -19,6 +19,7 @@ from nn.explaining.wording import Words
 
 MOST_ROUTES = 6  # that are listed; all are lit
 MOST_RESULTS = 16  # that are listed by name; more go by layer, which leaves room for the diagram
+MOST_ASIDE = 100  # weights; with more, those that wrt= sets aside do not open
 Z, A, FIRST, SECOND = range(4)  # a neuron's cells
 
 
@@ -176,8 +177,9 @@ class _Stage:
         trained = [p for u in self.s.neurons for p in u.parameters if p.role != "constant"]
         outputs = [u.z for u in self.s.layers[-1]]
         self.slopes = dict(zip(trained + outputs, grad(self.r.root, trained + outputs)))
+        clickable = set(trained) if self.r.wrt is None or len(trained) <= MOST_ASIDE else {self.r.wrt}
         for u in self.s.neurons:
-            edges = [(u, i) for i, p in enumerate(u.parameters) if p.role != "constant"]
+            edges = [(u, i) for i, p in enumerate(u.parameters) if p in clickable]
             for box, frame in [(self.at.box[u], self._opened(u)), *((self.at.box[e], self._routes(e)) for e in edges)]:
                 self.scene.boxes[box].opens = len(self.scene.asides)
                 self.scene.asides.append(frame)

@@ -88,6 +88,8 @@ class Controller:
             case {"type": "csv", "name": str(name), "size": int(size), "content": str(content)}:
                 upload = Upload.of(name, size, base64.b64decode(content))
                 self._change_data(replace(upload.choose(self.settings), scaling="standard"), upload)
+                if faults := [c.fault for c in upload.sheet.columns if c.is_numeric and c.fault]:
+                    return {"notice": f"A column was left out: {faults[0]}."}
             case {"type": "draw", "brush": str(brush), "stroke": list(stroke)} if all(map(_is_place, stroke)):
                 self._apply(replace(self.settings, points=sketch.after_stroke(self.settings.points, brush, stroke)))
             case {"type": "pick", "at": at} if _is_place(at):

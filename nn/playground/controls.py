@@ -26,7 +26,7 @@ def controls(s: Settings, source: Source, upload: Upload | None, own: Own | None
     """By the part of the page that they go in."""
     presets = {"own": "Your model"} if own else {}
     presets |= {name: preset.title for name, preset in PRESETS.items()}
-    starts = {"scaled": "Scaled to the layer", "uniform": "From −1 to 1", "zeros": "All zero"}
+    starts = {"scaled": "Scaled", "uniform": "From −1 to 1", "zeros": "All zero"}
     changed = {} if own is None or own.has_shape_of(s) else {"own": "the network's shape has changed"}
     misfits = {loss: "it does not suit this data" for loss in LOSSES if loss not in choices.losses(source)}
     bends = {g: f"{LOSSES[s.loss].lower()} does not take it" for g in ACTIVATIONS if g not in choices.outputs(s.loss)}
@@ -35,7 +35,7 @@ def controls(s: Settings, source: Source, upload: Upload | None, own: Own | None
         "data": _data(s, source, upload, own),
         "training": [
             _menu(s, "loss", LOSSES, misfits),
-            _menu(s, "optimizer", {"sgd": "Gradient descent", "momentum": "Momentum 0.9", "adam": "Adam"}),
+            _menu(s, "optimizer", {"sgd": "SGD", "momentum": "Momentum", "adam": "Adam"}),
             _numbers(s, "rate", [0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]),
             _numbers(s, "batch", [0, 1, 5, 10, 20, 50, 100], {0: "All points"}),
             _numbers(s, "l1", PENALTIES),

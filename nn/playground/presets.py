@@ -22,7 +22,7 @@ PRESETS = {
     ),
     "xor": Preset(
         "Linear layers cannot solve XOR",
-        "However long it trains, the boundary stays straight. Now change one layer's activation to tanh.",
+        "However long it trains, the boundary stays straight. Now change the first layer's activation to tanh.",
         "data=xor&layers=4:linear,4:linear&seed=1",
     ),
     "vanishing": Preset(
@@ -32,8 +32,8 @@ PRESETS = {
     ),
     "dead": Preset(
         "Dead ReLUs",
-        "Large steps push neurons to 0 on every point. They get no gradient, and are crossed out. Try a rate of 0.1.",
-        "data=circles&layers=6:relu,6:relu&optimizer=adam&rate=1&speed=30&edges=gradients",
+        "Large steps push neurons to 0 on every point. They get no gradient, and are crossed out. Try a rate of 0.01.",
+        "data=circles&layers=6:relu,6:relu&optimizer=adam&rate=3&speed=30&edges=gradients",
     ),
     "starts": Preset(
         "Two starts, two ends",

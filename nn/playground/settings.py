@@ -25,7 +25,7 @@ MADE = {
 }  # fmt: skip
 # What a link can hide, with the control's label.
 LABELS = {
-    "preset": "Experiment", "data": "Data", "count": "Points", "noise": "Noise", "sample": "Data seed",
+    "preset": "Experiment", "data": "Data set", "count": "Points", "noise": "Noise", "sample": "Data seed",
     "test": "Held for testing", "columns": "Inputs", "target": "Predict", "task": "As", "scaling": "Scale",
     "features": "Input features", "layers": "Layers", "output": "Output activation", "init": "Starting weights",
     "seed": "Seed", "loss": "Loss", "l1": "L1 penalty", "l2": "L2 penalty", "optimizer": "Optimizer",
@@ -48,7 +48,7 @@ class Settings:
     task: str = "classes"
     scaling: str = "none"
     features: tuple[str, ...] = ("x1", "x2")
-    layers: Layers = ((6, "tanh"), (4, "tanh"))
+    layers: Layers = ((4, "tanh"), (2, "tanh"))
     output: str = "sigmoid"
     init: str = "scaled"
     seed: int = 0

@@ -162,6 +162,8 @@ def _rows(content: bytes) -> tuple[list[Row], str]:
         try:
             rows = [(reader.line_num, [cell.strip(" \t\r\n\u00a0\u200b\ufeff") for cell in cells]) for cells in reader]
         except csv.Error as error:
+            if delimiter != ",":
+                continue
             raise ValueError(f"line {reader.line_num}: {error}. Is a quotation mark left open?") from None
         rows = [(line, cells) for line, cells in rows if any(cells)]
         if 2 * sum(len(cells) > 1 for _, cells in rows) > len(rows):

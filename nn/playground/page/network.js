@@ -12,7 +12,7 @@ export function network($, send, set) {
     return element;
   }
 
-  function place(element, at = [0, 0, 0, 0]) {
+  function place(element, at = [-20, -20, -20, -20]) {
     ['x1', 'y1', 'x2', 'y2'].forEach((name, k) => element.setAttribute(name, at[k]));
   }
 
@@ -31,7 +31,7 @@ export function network($, send, set) {
   }
 
   function markPicked() {
-    for (const mark of [marks.halo, marks.picked]) if (mark) place(mark, ends[picked]);
+    if (marks.picked) place(marks.picked, ends[picked]);
   }
 
   // The edge under the pointer. A click on a neuron picks its bias.
@@ -92,9 +92,8 @@ export function network($, send, set) {
         make('div', {className: 'head'}, ...heads[k]), make('div', {className: 'neurons'}, ...layer))));
       ({edges, weights: names} = setup.pictures);
       svg.replaceChildren();
-      marks = {hovered: line('hovered')};
+      marks = {hovered: line('hovered'), picked: line('picked')};
       [lines, shown] = [edges.map(() => line()), []];
-      Object.assign(marks, {halo: line('halo'), picked: line('picked')});
       layOut();
     },
 

@@ -1,0 +1,91 @@
+"""The hosts, each started for real on this machine's loopback address."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import nbformat
+import pytest
+
+
+@contextmanager
+def running(*command, **options):
+    with subprocess.Popen([sys.executable, "-m", *command], text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def served():
+    with running("nn.playground", "--port", "0", "--no-browser", stdout=subprocess.PIPE) as process:
+        yield process.stdout.readline().split()[-1], process
+
+
+@pytest.fixture(scope="session")
+def address():
+    with served() as (address, _):
+        yield address
+
+
+@contextmanager
+def jupyterlab(folder):
+    """Yields a function that opens a new notebook of these cells in a page, and runs them."""
+    offline = ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser", *offline]
+    places = {f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "RUNTIME", "DATA")}
+    environment = os.environ | places | {"PYTHONPATH": os.getcwd(), "IPYTHONDIR": str(folder / "ipython")}
+    with running("jupyterlab", *options, cwd=folder, env=environment, stderr=subprocess.DEVNULL) as process:
+        while not any(file.stat().st_size for file in folder.glob("RUNTIME/jpserver-*.json")):
+            assert process.poll() is None
+            time.sleep(0.1)
+        server = json.loads(next(folder.glob("RUNTIME/jpserver-*.json")).read_text())
+
+        def open_notebook(page, *cells):
+            name, kernel = f"{time.time_ns()}.ipynb", {"name": "python3", "display_name": "Python"}
+            cells = [nbformat.v4.new_code_cell(cell) for cell in cells]
+            nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / name)
+            page.goto(f"{server['url']}doc/tree/{name}?reset&token={server['token']}")
+            page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]", timeout=60_000)
+            page.evaluate("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
+
+        yield open_notebook
+
+
+@pytest.fixture(scope="session")
+def notebook(tmp_path_factory):
+    with jupyterlab(tmp_path_factory.mktemp("lab")) as open_notebook:
+        yield open_notebook
+
+
+@pytest.fixture
+def page(browser):
+    """No script may fail on it, and it may ask no other host for anything."""
+    context, trouble = browser.new_context(viewport={"width": 1280, "height": 720}), []
+    page = context.new_page()
+    context.on("request", lambda r: r.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or trouble.append(r.url))
+    page.on(
+        "pageerror", lambda error: "/static/lab/" in (error.stack or "") or trouble.append(error)
+    )  # or JupyterLab's
+    yield page
+    context.close()
+    assert not trouble
+
+
+@pytest.fixture(params=["command", "notebook"])
+def visit(request, page):
+    """Open the playground at a link, on each host."""
+
+    def visit(link=""):
+        if request.param == "notebook":
+            request.getfixturevalue("notebook")(page, f"import nn\nnn.playground.show(link={link!r})")
+        else:
+            page.goto(f"{request.getfixturevalue('address')}#{link}")
+        page.wait_for_selector("#everything:not([disabled]) .neuron", state="attached", timeout=90_000)
+        return page
+
+    return visit

@@ -1,0 +1,168 @@
+"""The page in Chromium, on each host."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+from pytest import approx
+
+import nn
+from nn import datasets
+from tests.nn.playground.conftest import served
+from tests.nn.playground.test_controller import TABLE
+from tests.nn.playground.visitor import Visitor
+
+expect.set_options(timeout=20_000)
+
+
+def downloaded(page, button, path):
+    with page.expect_download() as download:
+        page.click(button)
+    download.value.save_as(path)
+    return path
+
+
+def last_number(player, title):
+    expect(player.locator("#title")).to_contain_text(title)
+    return float(player.locator("#lines .line").last.get_attribute("aria-label").split()[-1].replace("−", "-"))
+
+
+def test_train_click_down_and_take_it_away(visit, tmp_path):
+    page = visit()
+    page.click("#play")
+    expect(page.locator("#training-loss")).to_contain_text("100% right")
+    page.click("#play")
+    expect(page.locator("#play")).to_contain_text("Play")
+
+    box = page.locator("#points").bounding_box()
+    page.locator("#points").click(position={"x": 0.55 * box["width"], "y": 0.55 * box["height"]})
+    expect(page.locator("#row")).not_to_have_value("0")
+    ends = [float(page.locator("#edges line").nth(2 + 4).get_attribute(end)) for end in ("x1", "y1", "x2", "y2")]
+    page.locator("#network").click(position={"x": 0.2 * ends[0] + 0.8 * ends[2], "y": 0.2 * ends[1] + 0.8 * ends[3]})
+    expect(page.locator("#weight option:checked")).to_have_text("W⁽¹⁾₂₂")
+
+    model, (X, y) = nn.load(downloaded(page, "#get-model", tmp_path / "m.json")), datasets.moons()
+    row, w = int(page.input_value("#row")), model.layers[0].neurons[1].w[1]
+    nn.losses.cross_entropy(model(X[row]), y[row]).backward()
+    page.click("#explain")
+    player = page.frame_locator("#player")
+    expect(player.locator("#title")).to_contain_text("Forward pass: the loss")
+    player.locator("#slider").press("End")
+    after = last_number(player, "The update")
+    for _ in range(2):
+        player.locator("#previous").click()
+    assert last_number(player, "The gradient for point") == approx(w.grad, rel=0.005)
+    model.zero_grad()
+    (sum(nn.losses.cross_entropy(model(X[k]), y[k]) for k in datasets.split(200)[0]) / 150).backward()
+    assert after == approx(w.data - 0.3 * w.grad, rel=1e-5)
+    page.click("#take-step")
+    expect(page.locator("#value")).to_have_value(f"{after:.6g}")
+
+    names = {}
+    exec(downloaded(page, "#get-script", tmp_path / "run.py").read_text(), names)
+    saved = nn.load(downloaded(page, "#get-model", tmp_path / "m.json"))
+    assert names["model"].parameter_vector == approx(saved.parameter_vector, rel=1e-9)
+
+
+def test_a_fixed_run_has_the_loss_of_plain_python_and_divergence_is_caught(visit):
+    link = "data=spiral&optimizer=adam&rate=0.03&batch=20"
+    page = visit(link)
+    for _ in range(12):
+        page.click("#step")
+    expect(page.locator("#steps")).to_have_text("12")
+    expect(page.locator("#training-loss")).to_have_text(Visitor(link).train(12).frame["losses"]["training"])
+    page.select_option("#set-preset", "rate")
+    expect(page.locator("#steps")).to_have_text("0")
+    page.click("#play")
+    expect(page.locator("#notice")).to_contain_text("diverged")
+    expect(page.locator("#play")).to_contain_text("Play")
+
+
+def test_a_csv_and_a_formula(visit):
+    page = visit()
+    page.set_input_files("#file", {"name": "<i>birds.csv", "mimeType": "text/csv", "buffer": TABLE.encode()})
+    expect(page.locator("#legend")).to_contain_text("<b>tern")
+    expect(page.locator("#note")).to_contain_text("<i>birds.csv: 24 rows")
+    page.get_by_label("age", exact=True).uncheck()
+    expect(page.locator("#note")).to_contain_text("30 rows")
+    page.set_input_files("#file", {"name": "big.csv", "mimeType": "text/csv", "buffer": b"1,2\n" * 900_000})
+    expect(page.locator("#notice")).to_contain_text("3,600,000 bytes")
+
+    page.click("#tab-formula")
+    page.fill("#formula", "")
+    page.locator("#formula").press_sequentially("dd^3")  # in a notebook, d d is also the command to delete a cell
+    page.get_by_label("Drag dd", exact=True).fill("2")
+    expect(page.locator("#inputs span")).to_contain_text("=12")
+    expect(page.frame_locator("#formula-player").locator("#graph")).to_contain_text("grad 12")
+
+
+def test_drawing_sharing_and_the_keyboard(visit):
+    page = visit("data=drawn&test=0&hide=rate")
+    expect(page.locator("#set-rate")).to_have_count(0)
+    page.get_by_label("class 2", exact=True).check()
+    for key in ["ArrowRight"] * 5 + ["Enter"]:
+        page.locator("#points").press(key)
+    expect(page.locator("#set-loss")).to_have_value("softmax_cross_entropy")
+    page.focus("#more-1")
+    for size in (5, 6):
+        page.keyboard.press("Enter")  # the focus must outlive the button's being rebuilt
+        expect(page.locator(".column").nth(1).locator(".neuron")).to_have_count(size)
+    page.fill("#value", "-7")
+    page.locator("#value").press("Enter")
+    page.click("#share")
+    page.locator("#hide").get_by_label("Optimizer").check()
+    expect(page.locator("#link")).to_have_value(
+        re.compile("points=-1:-1:0,1:1:1,1:0:2.*layers=6:tanh.*hide=optimizer,rate")
+    )
+    expect(page.locator("#value")).to_have_value("-7")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (900, 700), (390, 844)])
+@pytest.mark.parametrize("link", ["preset=untangling", "data=drawn&layers=" + ",".join(["8:tanh"] * 6), "tab=formula"])
+def test_every_control_has_a_name_and_is_within_the_page(page, address, size, link):
+    page.set_viewport_size(dict(zip(["width", "height"], size)))
+    page.goto(f"{address}#{link}")
+    page.wait_for_selector(".neuron", state="attached")
+    faults = page.evaluate("""() => [...document.querySelectorAll('button, select, input, .field')].filter((e) => {
+        const box = e.getBoundingClientRect();
+        const isNamed = e.matches('.field') || e.ariaLabel || e.labels.length || e.innerText;
+        const isOut = box.right > innerWidth + 1 || (innerWidth > 1200 && box.bottom > innerHeight + 1);
+        const mayScroll = innerWidth < 1200 && e.closest('#network');
+        return box.width && (!isNamed || (isOut && !mayScroll) || (e.matches('.field') && box.height < 50));
+    }).map((e) => e.id || e.outerHTML.slice(0, 80))""")
+    assert faults == [] and page.evaluate("document.documentElement.scrollWidth") <= size[0]
+
+
+def test_the_address_follows_the_settings_and_each_tab_is_its_own(page, address):
+    page.goto(address)
+    page.select_option("#set-data", "xor")
+    expect(page).to_have_url(f"{address}#data=xor")
+    other = page.context.new_page()
+    other.goto(f"{page.url}&count=x")
+    expect(other.locator("#notice")).to_contain_text("count: 'x' is not a whole number")
+    other.click("#step")
+    expect(other.locator("#steps")).to_have_text("1")
+    page.select_option("#set-edges", "gradients")
+    expect(page).to_have_url(f"{address}#data=xor&edges=gradients")
+    expect(page.locator("#steps")).to_have_text("0")
+
+
+def test_a_lost_connection_is_said(page):
+    with served() as (address, _):
+        page.goto(address)
+        page.click("#play")
+    expect(page.locator("#notice")).to_contain_text("connection to chainrule-playground was lost")
+    expect(page.locator("#play")).to_be_disabled()
+
+
+def test_a_notebook_gets_its_trained_model_back(page, notebook):
+    start = "import nn\nline = nn.Neuron(1, 'linear', init='zeros')\n"
+    start += "p = nn.playground.show(line, [1, 2, 3], [2, 4, 6], optimizer='sgd', rate=0.03)\np"
+    notebook(page, start, "print('weights', line.w[0].data, round(p.model.w[0].data, 9))")
+    page.click("#step")
+    expect(page.locator("#steps")).to_have_text("1")
+    page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 1")
+    page.evaluate("jupyterapp.commands.execute('notebook:run-cell')")
+    expect(page.locator(".jp-OutputArea-output").last).to_contain_text("weights 0.0 0.56")
+    page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
+    expect(page.locator(".playground")).to_have_class(re.compile("dark"))
