@@ -1,7 +1,7 @@
 """The playground in Chromium: python -m benchmarks.playground [hosts] [--minutes N]
 
-It prints frames a second, and how long a control takes to answer while training. TensorFlow Playground has no package to
-time it against, so the peer is the browser's own frame rate on the same page, paused.
+It prints frames a second, and how long a control takes to answer while training. TensorFlow Playground has no package
+to time it against, so the peer is the browser's own frame rate on the same page, paused.
 """
 
 import argparse

@@ -35,8 +35,10 @@ class Pictures:
         if experiment.settings.data == "drawn":
             self.spans = [(-REACH, REACH)] * 2
         self.places = np.column_stack([along(X[:, 0], self.spans[0]), along(self.heights, self.spans[1])])
-        plane = np.tile(X.mean(axis=0), (SIDE * SIDE, 1))  # any further columns stay at their means
-        plane[:, :2] = _mesh(self.spans)[:, : X.shape[1]]
+        plane = _mesh(self.spans)[:, : X.shape[1]]
+        if X.shape[1] > 2:  # the other columns follow the two that are shown, so that the map passes near the data
+            known, wanted = (np.column_stack([at, np.ones(len(at))]) for at in (self.places, _mesh([(0, 1)] * 2)))
+            plane = np.column_stack([plane, wanted @ np.linalg.lstsq(known, X[:, 2:])[0]])
         self.plane, self.rows = (self.problem.inputs_for(plane),), (self.problem.X,)
         self.inputs = _thumbnails(self.plane[0].T, np.abs(self.plane[0]).max(axis=0)[:, None] + 1e-300)
         stages = list(experiment.model.layer_stages)
@@ -79,7 +81,7 @@ class Pictures:
             "hasTest": bool(is_test.any()),
             "axes": [source.inputs[0], source.inputs[1] if width > 1 else source.target],
             "ticks": [shades.ticks(span) for span in self.spans],
-            "caption": "The map holds the other inputs at their means." * (width > 2),
+            "caption": "A slice: the other inputs follow these two." * (width > 2),
         }
 
     @np.errstate(all="ignore")

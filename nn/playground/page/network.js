@@ -9,6 +9,7 @@ export function network($, send, set) {
   function line(className = '') {
     const element = svg.appendChild(document.createElementNS(svg.namespaceURI, 'line'));
     element.setAttribute('class', className);
+    place(element);
     return element;
   }
 
