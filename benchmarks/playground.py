@@ -8,13 +8,14 @@ import argparse
 import shutil
 import statistics
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import sync_playwright
 
-from tests.nn.playground.conftest import jupyterlab, served
+from tests.nn.playground.conftest import exported, jupyterlab, served
 
 NETWORKS = {
     "2-8-8-1, 200 points": "layers=8:tanh,8:tanh&test=0",
@@ -39,7 +40,9 @@ ANSWER = """(seed) => new Promise((done) => {
 
 
 def measure(page: Any) -> str:
+    start = time.perf_counter()
     page.wait_for_selector("#everything:not([disabled]) .neuron", timeout=120_000)
+    ready = time.perf_counter() - start
     page.wait_for_timeout(1000)
     most = page.locator("#steps").evaluate(FRAMES, 1)[0]
     page.click("#play")
@@ -49,7 +52,7 @@ def measure(page: Any) -> str:
         waits.append(page.locator("#set-seed").evaluate(ANSWER))
         page.wait_for_timeout(200)
     page.click("#play")
-    return f"{rate:.0f} | {rate / most:.2f} | {statistics.median(waits):.0f} ms | {max(waits):.0f} ms"
+    return f"{ready:.1f} s | {rate:.0f} | {rate / most:.2f} | {statistics.median(waits):.0f} ms | {max(waits):.0f} ms"
 
 
 def memory(page: Any, minutes: float) -> None:
@@ -67,7 +70,7 @@ def memory(page: Any, minutes: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("hosts", nargs="*", default=["command", "notebook"])
+    parser.add_argument("hosts", nargs="*", default=["command", "notebook", "site"])
     parser.add_argument("--minutes", type=float, help="train for this long instead, and print the memory in use")
     options = parser.parse_args()
     with ExitStack() as stack:
@@ -76,17 +79,21 @@ def main() -> None:
             memory(browser.new_page(), options.minutes)
             return
         print(
-            "| Host | Network | Frames a second | Of the browser's | A control, median | Worst |\n" + "|---" * 6 + "|"
+            "| Host | Network | Ready | Frames a second | Of the browser's | A control, median | Worst |\n"
+            + "|---" * 7
+            + "|"
         )
         for host in options.hosts:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            place = stack.enter_context(jupyterlab(folder) if host == "notebook" else served())
+            place = stack.enter_context(
+                {"notebook": jupyterlab, "site": exported}.get(host, lambda _: served())(folder)
+            )
             for name, link in NETWORKS.items():
                 page = browser.new_page(viewport={"width": 1280, "height": 720})
                 if host == "notebook":
                     place(page, f"import nn\nnn.playground.show(link={link!r})")
                 else:
-                    page.goto(f"{place[0]}#{link}")
+                    page.goto(f"{place if host == 'site' else place[0]}#{link}")
                 print(f"| {host} | {name} | {measure(page)} |", flush=True)
                 page.close()
 

@@ -67,6 +67,14 @@ def test_the_installed_command_renders_by_both_routes(wheel, run, tmp_path, prog
     assert f"graphviz version {version}" in (tmp_path / "bundled.svg").read_text(encoding="utf-8")
 
 
+def test_the_installed_playground_exports_only_our_own_source(wheel, run, tmp_path, program):
+    program("npm")
+    run("pip", "install", "--no-deps", wheel, "autograd", "latex2mathml", "numpy", "websockets")
+    run("chainrule-playground", "--export", "site")
+    names = zipfile.ZipFile(tmp_path / "site/chainrule.zip").namelist()
+    assert {"autograd/engine.py", "nn/playground/controller.py"} <= set(names) <= set(zipfile.ZipFile(wheel).namelist())
+
+
 def test_ours_earlier_on_the_path_leaves_theirs_working(wheel, run, tmp_path):
     run("pip", "install", "autograd")
     run("pip", "install", "--no-deps", "--target", "ours", wheel)

@@ -26,7 +26,8 @@ MADE = {
 # What a link can hide, with the control's label.
 LABELS = {
     "preset": "Experiment", "data": "Data set", "count": "Points", "noise": "Noise", "sample": "Data seed",
-    "test": "Held for testing", "columns": "Input columns", "target": "Predict", "task": "Predict as", "scaling": "Scale",
+    "test": "Held for testing", "columns": "Input columns", "target": "Predict", "task": "Predict as",
+    "scaling": "Scale",
     "features": "Input features", "layers": "Layers", "output": "Output activation", "init": "Starting weights",
     "seed": "Seed", "loss": "Loss", "l1": "L1 penalty", "l2": "L2 penalty", "optimizer": "Optimizer",
     "rate": "Learning rate", "batch": "Batch size", "speed": "Speed", "edges": "Edges show", "tab": "Formula tab",

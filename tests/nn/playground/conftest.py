@@ -4,11 +4,15 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import nbformat
 import pytest
+from playwright.sync_api import TimeoutError as BrowserTimeout
 
 
 @contextmanager
@@ -32,6 +36,41 @@ def address():
         yield address
 
 
+class PlainHost(SimpleHTTPRequestHandler):
+    """It knows no type but those of HTML and JavaScript."""
+
+    def guess_type(self, path):
+        return {"": "text/html", ".html": "text/html", ".js": "text/javascript"}.get(
+            os.path.splitext(path)[1], "application/octet-stream"
+        )
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def exported(folder):
+    """Export the site, and serve it from a sub-path."""
+    subprocess.run(
+        [sys.executable, "-m", "nn.playground", "--export", folder / "week 3"], check=True, capture_output=True
+    )
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(PlainHost, directory=folder)) as host:
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{host.server_port}/week%203/"
+        host.shutdown()
+
+
+@pytest.fixture(scope="session")
+def site_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("host") / "week 3"
+
+
+@pytest.fixture(scope="session")
+def site(site_folder):
+    with exported(site_folder.parent) as address:
+        yield address
+
+
 @contextmanager
 def jupyterlab(folder):
     """Yields a function that opens a new notebook of these cells in a page, and runs them."""
@@ -45,13 +84,20 @@ def jupyterlab(folder):
             time.sleep(0.1)
         server = json.loads(next(folder.glob("RUNTIME/jpserver-*.json")).read_text())
 
-        def open_notebook(page, *cells):
+        def attempt(page, cells):
             name, kernel = f"{time.time_ns()}.ipynb", {"name": "python3", "display_name": "Python"}
             cells = [nbformat.v4.new_code_cell(cell) for cell in cells]
             nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / name)
             page.goto(f"{server['url']}doc/tree/{name}?reset&token={server['token']}")
-            page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]", timeout=60_000)
-            page.evaluate("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
+            page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
+            page.evaluate("void jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
+            page.locator(".jp-InputPrompt", has_text="[1]").wait_for()
+
+        def open_notebook(page, *cells):
+            for _ in range(2):  # a kernel that is still starting now and then loses its first request
+                with suppress(BrowserTimeout):
+                    return attempt(page, cells)
+            return attempt(page, cells)
 
         yield open_notebook
 
@@ -67,7 +113,9 @@ def page(browser):
     """No script may fail on it, and it may ask no other host for anything."""
     context, trouble = browser.new_context(viewport={"width": 1280, "height": 720}), []
     page = context.new_page()
-    context.on("request", lambda r: r.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or trouble.append(r.url))
+    context.on(
+        "request", lambda r: r.url.startswith(("http://127.0.0.1:", "blob:", "data:", "file:")) or trouble.append(r.url)
+    )
     page.on(
         "pageerror", lambda error: "/static/lab/" in (error.stack or "") or trouble.append(error)
     )  # or JupyterLab's
@@ -76,7 +124,7 @@ def page(browser):
     assert not trouble
 
 
-@pytest.fixture(params=["command", "notebook"])
+@pytest.fixture(params=["command", "notebook", pytest.param("site", marks=pytest.mark.site)])
 def visit(request, page):
     """Open the playground at a link, on each host."""
 
@@ -84,7 +132,7 @@ def visit(request, page):
         if request.param == "notebook":
             request.getfixturevalue("notebook")(page, f"import nn\nnn.playground.show(link={link!r})")
         else:
-            page.goto(f"{request.getfixturevalue('address')}#{link}")
+            page.goto(f"{request.getfixturevalue('site' if request.param == 'site' else 'address')}#{link}")
         page.wait_for_selector("#everything:not([disabled]) .neuron", state="attached", timeout=90_000)
         return page
 

@@ -78,6 +78,15 @@ def test_a_fixed_run_has_the_loss_of_plain_python_and_divergence_is_caught(visit
     expect(page.locator("#play")).to_contain_text("Play")
 
 
+def test_an_overflow_inside_adam_is_caught(visit):
+    page = visit("layers=&optimizer=adam&test=0")
+    page.set_input_files("#file", {"name": "t.csv", "mimeType": "text/csv", "buffer": b"x,y\n1e100,0.5\n2e100,1.5\n"})
+    page.select_option("#set-scaling", "none")
+    expect(page.locator("#note")).to_contain_text("as large as")
+    page.click("#step")
+    expect(page.locator("#notice")).to_contain_text("the loss overflowed")
+
+
 def test_a_csv_and_a_formula(visit):
     page = visit()
     page.set_input_files("#file", {"name": "<i>birds.csv", "mimeType": "text/csv", "buffer": TABLE.encode()})
@@ -162,7 +171,7 @@ def test_a_notebook_gets_its_trained_model_back(page, notebook):
     page.click("#step")
     expect(page.locator("#steps")).to_have_text("1")
     page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 1")
-    page.evaluate("jupyterapp.commands.execute('notebook:run-cell')")
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-cell')")
     expect(page.locator(".jp-OutputArea-output").last).to_contain_text("weights 0.0 0.56")
-    page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
+    page.evaluate("void jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
     expect(page.locator(".playground")).to_have_class(re.compile("dark"))
