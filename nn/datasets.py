@@ -9,6 +9,7 @@ Each maker returns X, with a row for each example, and y. The same seed gives th
 
 from __future__ import annotations
 
+import copy
 import math
 import random
 from collections.abc import Callable, Sequence
@@ -20,10 +21,14 @@ import numpy as np
 from autograd.batching.tables import Array, Rows, as_array
 from autograd.output.files import FilePath
 from autograd.support import arguments
+from nn.support.anatomy import standard_grid
+from nn.support.data import inputs_for
+from nn.support.scaling import Scale, folded
 from nn.support.spreadsheet import Examples, Spreadsheet
 
 __all__ = [
-    "blobs", "circles", "curve", "features", "moons", "read_csv", "spiral", "split", "standardised", "xor",
+    "blobs", "circles", "curve", "features", "for_raw_data", "moons", "read_csv", "spiral", "split", "standardised",
+    "xor",
 ]  # fmt: skip
 
 Data = tuple[Array, Any]
@@ -118,11 +123,28 @@ def standardised(X: Any, like: Any = None) -> Array:
     like = X if like is None else as_array("like", like)
     if like.shape[1:] != X.shape[1:]:
         raise ValueError(f"X and like must have the same columns, and their shapes are {X.shape} and {like.shape}")
-    with np.errstate(all="ignore"):
-        mean, spread = like.mean(axis=0), np.where(np.ptp(like, axis=0) > 0, like.std(axis=0), 1)
-        if not np.isfinite(spread).all():
-            raise OverflowError("a column's numbers are too large to standardise")
-        return as_array("X, standardised", (X - mean) / spread)
+    return as_array("X, standardised", Scale.of(like).applied(X))
+
+
+def for_raw_data(model: Any, X: Any, y: Any = None) -> Any:
+    """A copy of a network that learned from `standardised(X)`, which takes X as it is.
+
+    Give `y` too if that was standardised, and the copy answers in its units.
+
+    >>> from nn import Neuron
+    >>> line = Neuron(1, "linear")
+    >>> line.weights = [1]
+    >>> for_raw_data(line, [10, 30], y=[0, 4]).predict([40]).tolist()
+    [6.0]
+    """
+    grid, twin = standard_grid(model, "for_raw_data"), copy.deepcopy(model)
+    if any(neuron.b is None for neuron in (*grid[0], *grid[-1])) or model.parameters() != model.slots():
+        raise ValueError("the network needs biases, and weights that are all its own, to take in a change of scale")
+    if y is not None and any(neuron.activation != "linear" for neuron in grid[-1]):
+        raise ValueError("only a linear output can take in y's scale")
+    scales = Scale.of(inputs_for(model, X)), Scale() if y is None else Scale.of(as_array("y", y))
+    twin.parameter_vector = folded(model.parameter_vector, grid, *scales)
+    return twin
 
 
 def features(X: Any, names: Sequence[str]) -> Array:

@@ -95,7 +95,7 @@ def _tree(text: str) -> ast.expr:
         hint = f". {_TIMES}" if re.search(r"\b[\d.]+ ?[^\W\d]|[\w)] \w|\)\w", source) else ""
         if bare := re.search(rf"\b({'|'.join(FUNCTIONS)})\b(?! ?\()", source):
             hint = f". {_brackets(bare[1])}"
-        raise ValueError(f"cannot read the formula: {error.msg.split('.')[0]}{hint}") from None
+        raise ValueError(f"cannot read the formula: {hint[2:] or error.msg.split('.')[0]}") from None
 
 
 def _brackets(function: str) -> str:

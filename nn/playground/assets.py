@@ -30,7 +30,8 @@ def website(script: str, *others: str, ending: str = "") -> dict[str, str]:
     # The player is a srcdoc frame, which inherits this policy, and its script and style are inline.
     policy = "default-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' data:; base-uri 'none'; form-action 'none'"
     index = (
-        '<!doctype html><html lang="en"><meta charset="utf-8"><title>chainrule playground</title>'
+        '<!doctype html><html lang="en" style="font-size: max(100%, min(1.25vw, 2.222vh))">'
+        '<meta charset="utf-8"><title>chainrule playground</title>'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<body style="margin: 0; height: 100vh; height: 100dvh; min-height: 560px">'

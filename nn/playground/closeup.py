@@ -29,7 +29,7 @@ def close_up(e: Experiment, row: int, k: int, by: str, mode: str) -> dict[str, A
     frames = [scene.aim(frame, [box]) for frame in _Update(e, row, k, explanation.names[w]).frames()]
     scene.frames[-1].title = f"The gradient for point {row}"
     return {
-        "title": f"The gradient of {explanation.names[w]}, on point {row}",
+        "title": f"The gradient of {explanation.names[w]}, on point {row}" + " (standardised)" * problem.is_scaled,
         "scene": player.payload(replace(scene, frames=scene.frames + frames)),
         "start": scene.first_step - 1,
     }
@@ -67,10 +67,13 @@ class _Update:
         else:
             where = f"Point {self.row} is not in this batch. Its turn comes once in each epoch."
         adam = "Adam's direction d is the recent mean of the gradient, divided by its recent size."
-        update = typeset(self._update, FINE_DIGITS)
+        directions = {"sgd": [], "adam": [prose(adam)]}.get(self.e.settings.optimizer)
+        if directions is None:
+            directions = typeset(self._momentum, FINE_DIGITS)
         return [
             Frame(f"The mean over the next batch, of {count}", [*typeset(self._mean, DIGITS), prose(where)]),
-            Frame("The update", [prose(adam)] * (self.e.settings.optimizer == "adam") + update),
+            *[Frame("The direction of the step", directions)] * bool(directions),
+            Frame("The update", typeset(self._update, FINE_DIGITS)),
         ]
 
     def _mean(self, n: Notation) -> list[Line]:
@@ -84,17 +87,19 @@ class _Update:
         total = Toned(n.numeral(self.gradient), "total")
         return [[Toned(n.word("gradient"), "total"), "=", *named], ["=", *numbers, "=", total]]
 
-    def _update(self, n: Notation) -> list[Line]:
-        w, lines = n.name(self.name).text, list[Line]()
-        word = {"sgd": "gradient", "momentum": "v", "adam": "d"}[self.e.settings.optimizer]
-        direction, amount = Toned(n.word(word), "total"), Toned(n.factor(self.direction), "total")
-        if word == "v":
-            momentum = n.numeral(self.e.trainer.optimizer.momentum)  # type: ignore[attr-defined]
-            numbers = [*product(n, momentum, n.factor(self.velocity)), "+", n.factor(self.gradient)]
-            named = [*product(n, momentum, "v"), "+", n.word("gradient")]
-            lines.append([direction, n.word("←"), *named, "=", *numbers, "=", amount])
+    def _momentum(self, n: Notation) -> list[Line]:
+        momentum = n.numeral(self.e.trainer.optimizer.momentum)  # type: ignore[attr-defined]
+        named = [*product(n, momentum, "v"), "+", n.word("gradient")]
+        numbers = [*product(n, momentum, n.factor(self.velocity)), "+", n.factor(self.gradient)]
         return [
-            *lines,
+            [Toned("v", "total"), n.word("←"), *named],
+            ["=", *numbers, "=", Toned(n.numeral(self.direction), "total")],
+        ]
+
+    def _update(self, n: Notation) -> list[Line]:
+        w, word = n.name(self.name).text, {"sgd": "gradient", "momentum": "v", "adam": "d"}[self.e.settings.optimizer]
+        direction, amount = Toned(n.word(word), "total"), Toned(n.factor(self.direction), "total")
+        return [
             [w, n.word("←"), w, n.minus, *product(n, n.word("lr"), direction)],
             ["=", n.numeral(self.w.data), n.minus, *product(n, n.numeral(self.rate), amount)],
             ["=", Toned(n.numeral(self.after), "carried")],

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from nn import storage
-from nn.playground import choices, closeup, controls, formula, presets, shades, sketch, sources
+from nn.playground import choices, closeup, controls, formula, links, presets, shades, sketch, sources
 from nn.playground.experiment import Experiment
 from nn.playground.own import Own
 from nn.playground.pictures import Pictures
 from nn.playground.problem import Problem
-from nn.playground.settings import MADE, MAX_BYTES, Settings, from_link, read_weight
+from nn.playground.settings import KEPT, MADE, MAX_BYTES, Settings, read_weight
 from nn.playground.shades import written
 from nn.playground.sources import Source, Upload
 
@@ -40,7 +40,11 @@ class Controller:
         self.upload: Upload | None = None
         self.playing, self.row, self.weight, self.version = False, 0, 0, 0
         self._due, self._step_seconds = 0.0, 0.002
-        self._start(settings or (own.settings if own else presets.settings_of("moons")))
+        self._start(settings or links.preset("moons"))
+
+    @property
+    def _own_settings(self) -> Settings | None:
+        return self.own.settings if self.own else None
 
     def handle(self, message: Any) -> Reply:
         before = self.version
@@ -51,7 +55,11 @@ class Controller:
             reply = {"notice": f"{str(error)[:1].upper()}{str(error)[1:]}."}
         if self.version != before:
             reply["setup"] = self._setup()
-        reply |= {"version": self.version, "playing": self.playing, "link": self.settings.link()}
+        reply |= {
+            "version": self.version,
+            "playing": self.playing,
+            "link": links.written(self.settings, self._own_settings),
+        }
         if self.settings.tab == "formula":
             return reply | {"formula": formula.worked_out(self.settings)}
         return reply | {"frame": self._frame()}
@@ -108,7 +116,10 @@ class Controller:
                 values |= {name: read_weight(text)} if name in values else {}
                 self.settings = replace(self.settings, values=tuple(values.items()))
             case {"type": "download", "what": "model"}:
-                return {"download": {"name": "model.json", "text": storage.as_text(e.model)}}
+                note = (
+                    {"notice": f"This model's inputs are {', '.join(e.problem.names)}."} if e.problem.features else {}
+                )
+                return {"download": {"name": "model.json", "text": storage.as_text(e.finished())}} | note
             case {"type": "download", "what": "script"}:
                 return {"download": {"name": "experiment.py", "text": e.script()}}
             case _:
@@ -136,12 +147,7 @@ class Controller:
     # ---- Settings
 
     def _follow(self, link: str) -> Reply:
-        s, faults = from_link(link)
-        if s.data in ("csv", "own") and not (s.data == "own" and self.own):
-            faults.append("it was made with someone's own data, which a link does not hold")
-            s = replace(s, data="moons", scaling="none")
-        if s == Settings(preset=s.preset) and (s.preset in presets.PRESETS or not link.strip("#")):
-            s = presets.settings_of(s.preset or "moons")
+        s, faults = links.read(link, self._own_settings)
         self._start(s)
         self.playing = False
         return {"notice": f"Part of this link was left out: {'; '.join(faults[:3])}."} if faults else {}
@@ -150,14 +156,13 @@ class Controller:
         old = self.settings
         s = old.given({name: text})
         if name == "preset" and (text in presets.PRESETS or (text == "own" and self.own)):
-            s = self.own.settings if self.own and text == "own" else presets.settings_of(text)
-            self._start(replace(s, hide=old.hide, formula=old.formula, values=old.values))
+            self._start(replace(links.preset(text, self._own_settings), **{n: getattr(old, n) for n in KEPT}))
             self.playing = False
         elif name in ("data", "target") and s.data == "csv" and self.upload:
             chosen = self.upload.choose(s, s.target if name == "target" else None)
             self._change_data(replace(chosen, scaling="standard" if name == "data" else s.scaling), self.upload)
         elif name == "data":
-            self._change_data(replace(s, scaling="none", test=0 if text == "drawn" else s.test), self.upload)
+            self._change_data(replace(s, scaling="none"), self.upload)
         else:
             self._apply(replace(s, output=choices.outputs(text)[0]) if name == "loss" and s.init != "own" else s)
 
@@ -166,7 +171,6 @@ class Controller:
         old, new = self.experiment.problem.source, self._source(s, upload)
         if choices.losses(old) != choices.losses(new):
             s = replace(s, loss=choices.losses(new)[0], output=choices.outputs(choices.losses(new)[0])[0])
-            s = replace(s, rate=min(s.rate, 0.03)) if not new.labels else s  # a square loss is steeper
         if old.X.shape[1] != new.X.shape[1] or s.data == "csv":
             s = replace(s, features=choices.raw_features(new))
         self._start(replace(s, preset=""), upload)
@@ -209,6 +213,11 @@ class Controller:
     def _setup(self) -> Reply:
         s, source = self.settings, self.experiment.problem.source
         watch = presets.PRESETS[s.preset].watch if s.preset in presets.PRESETS else ""
+        watch = (
+            "Draw on the output with a brush, and press Play. To follow a point, choose pick."
+            if s.data == "drawn"
+            else watch
+        )
         size = float(np.abs(self.experiment.problem.X).max())
         advice = f" The inputs are as large as {written(size, 2)}, and training expects about 1." * (size > 30)
         return {

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from nn import datasets
 from nn.activations import ACTIVATIONS
-from nn.playground import choices
+from nn.playground import choices, links
 from nn.playground.own import Own
 from nn.playground.presets import PRESETS
-from nn.playground.settings import LABELS, MADE, MAX_INPUTS, Layers, Settings, as_text, fits
+from nn.playground.settings import KEPT, LABELS, MADE, MAX_INPUTS, Layers, Settings, as_text, fits
 from nn.playground.sources import Source, Upload, why_not_classes
 
 Control = dict[str, Any]
@@ -24,14 +25,12 @@ PENALTIES = [0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]
 
 def controls(s: Settings, source: Source, upload: Upload | None, own: Own | None) -> dict[str, list[Control]]:
     """By the part of the page that they go in."""
-    presets = {"own": "Your model"} if own else {}
-    presets |= {name: preset.title for name, preset in PRESETS.items()}
-    starts = {"scaled": "Scaled", "uniform": "From −1 to 1", "zeros": "All zero"}
+    starts = {"scaled": "Random", "uniform": "From −1 to 1", "zeros": "All zero"}
     changed = {} if own is None or own.has_shape_of(s) else {"own": "the network's shape has changed"}
     misfits = {loss: "it does not suit this data" for loss in LOSSES if loss not in choices.losses(source)}
     bends = {g: f"{LOSSES[s.loss].lower()} does not take it" for g in ACTIVATIONS if g not in choices.outputs(s.loss)}
     parts = {
-        "presets": [_menu(s, "preset", presets if s.preset in presets else {s.preset: "Your own settings", **presets})],
+        "presets": [_presets(s, own)],
         "data": _data(s, source, upload, own),
         "training": [
             _menu(s, "loss", LOSSES, misfits),
@@ -87,6 +86,16 @@ def layer_controls(s: Settings) -> dict[str, Any]:
     }
 
 
+def _presets(s: Settings, own: Own | None) -> Control:
+    """One that has been changed says so, and can then be chosen again."""
+    titles = ({"own": "Your model"} if own else {}) | {name: preset.title for name, preset in PRESETS.items()}
+    base = links.preset(s.preset, own.settings if own else None)
+    if s.preset in titles and s == replace(base, **{name: getattr(s, name) for name in KEPT}):
+        return _menu(s, "preset", titles)
+    now = f"{titles[s.preset]}, changed" if s.preset in titles else "Your own settings"
+    return _menu(replace(s, preset=""), "preset", {"": now, **titles})
+
+
 def _data(s: Settings, source: Source, upload: Upload | None, own: Own | None) -> list[Control]:
     sets = (
         MADE | {"drawn": "Draw your own"} | ({"csv": upload.name} if upload else {}) | ({"own": "Yours"} if own else {})
@@ -112,7 +121,8 @@ def _data(s: Settings, source: Source, upload: Upload | None, own: Own | None) -
             _menu(s, "columns", names, faults, "checks"),
         ]
     if s.data in ("csv", "own"):
-        found.append(_menu(s, "scaling", {"standard": "Standardised", "none": "As given"}))
+        no_bias = "your model has no biases to take the shift" if own and s.init == "own" and not own.has_biases else ""
+        found.append(_menu(s, "scaling", {"standard": "Standardised", "none": "As given"}, {"standard": no_bias}))
     if features := choices.features(source):
         found.append(_menu(s, "features", {name: datasets.FEATURES[name][0] for name in features}, {}, "checks"))
     return found

@@ -10,6 +10,7 @@ import numpy as np
 from autograd import bulk
 from autograd.batching.row_by_row import Result
 from autograd.output.text import number
+from nn import datasets
 from nn.modules import MLP
 from nn.optim import SGD, Adam
 from nn.playground.problem import Problem
@@ -75,8 +76,10 @@ class Experiment:
         if not how:
             self._good = self.trainer.descent.bookmark() if self.now.mean <= GOOD * self._usual else self._good
             return ""
+        climb = list(self.curve)
         self.trainer.descent.return_to(self._good)
         self._measure()
+        self.shown_curve = climb
         size = float(np.abs(self.problem.X).max())
         cause = f", since the inputs are as large as {number(size, 2)}. Standardise them" if size > 30 else ". Lower it"
         return (
@@ -99,6 +102,16 @@ class Experiment:
         self.changes[self.steps, f"model.parameters()[{k}].data"] = weight
         self._start_watching()
 
+    def finished(self) -> Anatomy:
+        """A copy of the model to take away. It takes the data in its own units, whatever scaling it learned under."""
+        problem = self.problem
+        model: Anatomy = (
+            datasets.for_raw_data(self.model, problem.raw_X, problem.raw_y)
+            if problem.is_scaled
+            else copy.deepcopy(self.model)
+        )
+        return model
+
     def script(self) -> str:
         lines, done = [], 0
         for (step, name), assigned in [*self.changes.items(), ((self.steps, ""), 0)]:
@@ -108,6 +121,8 @@ class Experiment:
         report = [
             f"print('{rows} loss', nn.risk(model, X[{rows}], y[{rows}], {self.settings.loss!r}))" for rows in parts
         ]
+        raw = "raw_X" if self.problem.raw_y is None else "raw_X, raw_y"
+        report += [f"model = datasets.for_raw_data(model, {raw})"] * self.problem.is_scaled
         body = "\n\n".join("\n".join(block) for block in (self.problem.code, self.code, lines, report) if block)
         imports = ["import copy"] * ("copy.deepcopy(model)" in body) + ["import numpy as np"] * ("np." in body)
         own = " Run it where model, X and y are those that you gave to show()." * (self.settings.data == "own")
@@ -125,6 +140,7 @@ class Experiment:
         if len(self.curve) > MOST_POINTS:
             slots = {point.steps * MOST_POINTS // (2 * self.steps): point for point in self.curve[-2::-1]}
             self.curve = [*reversed(slots.values()), self.curve[-1]]
+        self.shown_curve = self.curve  # but just after a divergence, the climb that led to it
 
     def _start_watching(self) -> None:
         self._usual = max(self.now.mean, self.trainer.descent.adviser.ordinary, 1e-300)

@@ -51,8 +51,14 @@ class Own:
         )  # fmt: skip
         return cls(copy.deepcopy(model), source, settings)
 
+    @property
+    def has_biases(self) -> bool:
+        return all(layer[0].b is not None for layer in self.model.grid())
+
     def has_shape_of(self, s: Settings) -> bool:
         ours = self.settings
+        if s.scaling == "standard" and not self.has_biases:
+            return False
         is_softmax = [x.loss == "softmax_cross_entropy" for x in (s, ours)]
         return (s.data, s.features, s.layers, s.output, is_softmax[0]) == (
             "own", ours.features, ours.layers, ours.output, is_softmax[1],

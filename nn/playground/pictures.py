@@ -81,7 +81,7 @@ class Pictures:
             "hasTest": bool(is_test.any()),
             "axes": [source.inputs[0], source.inputs[1] if width > 1 else source.target],
             "ticks": [shades.ticks(span) for span in self.spans],
-            "caption": "A slice: the other inputs follow these two." * (width > 2),
+            "caption": "The map estimates the other inputs from these two." * (width > 2),
         }
 
     @np.errstate(all="ignore")
@@ -135,7 +135,7 @@ class Pictures:
 
     def _losses(self, outputs: Array) -> dict[str, Any]:
         e, problem = self.e, self.problem
-        steps, *series = (np.array(column, float) for column in zip(*e.curve))
+        steps, *series = (np.array(column, float) for column in zip(*e.shown_curve))
         per_epoch, series = e.trainer.descent.steps_an_epoch, series[: 1 + bool(e.held_out)]
         across, up = (0.0, max(10.0, steps[-1]) / per_epoch), (0.0, 1.05 * float(np.max(series)) + 1e-12)
 

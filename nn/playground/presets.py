@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
-
-from nn.playground.settings import Settings, from_link
 
 
 class Preset(NamedTuple):
@@ -28,11 +25,11 @@ PRESETS = {
     "vanishing": Preset(
         "Vanishing gradients",
         "Each sigmoid layer shrinks the gradient on its way back, so layer 1 hardly learns. Change the layers to tanh.",
-        "layers=5:sigmoid,5:sigmoid,5:sigmoid,5:sigmoid,5:sigmoid,5:sigmoid&edges=gradients",
+        "layers=5:sigmoid,5:sigmoid,5:sigmoid,5:sigmoid,5:sigmoid,5:sigmoid&batch=10&speed=100&edges=gradients",
     ),
     "dead": Preset(
         "Dead ReLUs",
-        "Large steps push neurons to 0 on every point. They get no gradient, and are crossed out. Try a rate of 0.01.",
+        "Large steps push neurons to 0 on every point, where they get no gradient. Choose a rate of 0.01, and Reset.",
         "data=circles&layers=6:relu,6:relu&optimizer=adam&rate=3&speed=30&edges=gradients",
     ),
     "starts": Preset(
@@ -57,11 +54,7 @@ PRESETS = {
     ),
     "rate": Preset(
         "Too large a step",
-        "Press Step a few times: each one overshoots, and lands higher. Then try rates of 0.1 and 0.001.",
+        "Press Step a few times: each one overshoots, and lands higher. Then Reset, and try a rate of 0.1.",
         "data=curve&features=x1&layers=8:tanh&loss=square&output=linear&rate=1&speed=30",
     ),
 }
-
-
-def settings_of(name: str) -> Settings:
-    return replace(from_link(PRESETS[name].link)[0], preset=name)

@@ -18,10 +18,12 @@ class Problem:
         self.source, self.is_scaled = source, s.scaling == "standard"
         self.training, self.test = datasets.split(len(source.X), s.test, s.sample)
         self.code = [source.code, f"training, test = datasets.split(len(X), test={s.test}, seed={s.sample})"]
-        self.code += ["X = datasets.standardised(X, like=X[training])"] * self.is_scaled
         self.features = None if s.features == choices.raw_features(source) else list(s.features)
         self.code += [f"X = datasets.features(X, {self.features})"] * bool(self.features)
+        self.raw_X = (datasets.features(source.X, self.features) if self.features else source.X)[self.training]
+        self.code += ["raw_X = X[training]", "X = datasets.standardised(X, like=raw_X)"] * self.is_scaled
         self.X = self.inputs_for(source.X)
+        self.raw_y: Array | None = None  # if the targets are standardised
         self.names = [datasets.FEATURES[name][0] for name in self.features] if self.features else source.inputs
         self.nout = len(source.labels) if s.loss == "softmax_cross_entropy" else 1
         self.classes = np.searchsorted(source.labels, source.y)  # each row's, counted from 0
@@ -35,17 +37,18 @@ class Problem:
             if s.loss in ("hinge", "perceptron"):
                 self.code.append("y = 2 * y - 1")
                 self.y, self.labels = 2 * self.y - 1, [-1, 1]
-        elif self.is_scaled and not source.labels:
-            self.code.append("y = datasets.standardised(y, like=y[training])")
+        elif self.is_scaled and not source.labels and s.output == "linear":
+            self.code += ["raw_y = y[training]", "y = datasets.standardised(y, like=raw_y)"]
+            self.raw_y = source.y[self.training]
             self.y = self.targets_for(source.y)
 
     def inputs_for(self, X: Array) -> Array:
-        X = datasets.standardised(X, like=self.source.X[self.training]) if self.is_scaled else X
-        return datasets.features(X, self.features) if self.features else X
+        X = datasets.features(X, self.features) if self.features else X
+        return datasets.standardised(X, like=self.raw_X) if self.is_scaled else X
 
     def targets_for(self, y: Array) -> Array:
         """For a quantity."""
-        return datasets.standardised(y, like=self.source.y[self.training]) if self.is_scaled else y
+        return y if self.raw_y is None else datasets.standardised(y, like=self.raw_y)
 
     def picks(self, outputs: Array) -> Array:
         """The class that each column of outputs stands for."""

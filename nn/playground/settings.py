@@ -1,13 +1,12 @@
-"""All that a link holds. Each setting is text on its way in and out, so a control and a link share one check."""
+"""All that can be set. Each setting is text on its way in and out, so a control and a link share one check."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
-from urllib.parse import parse_qsl, quote
 
 from autograd.cli.parsing import MAX_LENGTH
 from nn import datasets
@@ -32,6 +31,7 @@ LABELS = {
     "seed": "Seed", "loss": "Loss", "l1": "L1 penalty", "l2": "L2 penalty", "optimizer": "Optimizer",
     "rate": "Learning rate", "batch": "Batch size", "speed": "Speed", "edges": "Edges show", "tab": "Formula tab",
 }  # fmt: skip
+KEPT = ("hide", "tab", "formula", "values", "points")  # when a preset is chosen
 Layers = tuple[tuple[int, str], ...]
 
 
@@ -68,25 +68,6 @@ class Settings:
 
     def given(self, texts: Mapping[str, str]) -> Settings:
         return replace(self, **{name: _read(name, text) for name, text in texts.items()})
-
-    def link(self) -> str:
-        """What follows the # in an address. A file's columns mean nothing without the file."""
-        unused = {"columns", "target", "task"} | ({"points"} if self.data != "drawn" else set())
-        changed = [f.name for f in fields(self) if getattr(self, f.name) != f.default and f.name not in unused]
-        return "&".join(f"{name}={quote(as_text(getattr(self, name)), safe=',:*')}" for name in changed) or "data=moons"
-
-
-def from_link(link: str) -> tuple[Settings, list[str]]:
-    """Anyone may have written it. Returns the settings that can be used, and what was wrong with the others."""
-    if len(link) > MAX_LINK:
-        return Settings(), [f"it is longer than {MAX_LINK:,} characters"]
-    settings, faults = Settings(), []
-    for name, text in dict(parse_qsl(link.rpartition("#")[2], keep_blank_values=True)).items():
-        try:
-            settings = settings.given({name: text})
-        except ValueError as error:
-            faults.append(str(error))
-    return settings, faults
 
 
 def as_text(value: Any) -> str:

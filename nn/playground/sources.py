@@ -86,6 +86,8 @@ class Upload:
         if skipped := found.skipped:
             lines = ", ".join(map(str, skipped[:5])) + ", …" * (len(skipped) > 5)
             notes.append(f"{len(skipped)} more left out for a missing value (line {lines})")
+        unused = [c.name for k, c in enumerate(self.sheet.columns) if k not in (*settings.columns, settings.target)]
+        notes += [f"not used: {', '.join(unused[:6])}{', …' * (len(unused) > 6)}"] * bool(unused)
         notes += [f"a column cannot be used ({c.fault})" for c in self.sheet.columns if c.is_numeric and c.fault][:3]
         options = f"classes={classes}" + ", skip_missing=True" * bool(skipped)
         code = f"table = datasets.read_csv({self.name!r}, {found.inputs!r}, {found.target!r}, {options})"

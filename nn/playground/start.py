@@ -6,27 +6,24 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from autograd.support import arguments
-from nn.playground import choices, presets
+from nn.playground import choices, links
 from nn.playground.controller import Controller
 from nn.playground.own import Own
-from nn.playground.settings import as_text, from_link
+from nn.playground.settings import as_text
 
 
 def controller_for(model: Any, X: Any, y: Any, link: str, settings: Mapping[str, Any]) -> Controller:
     if len({part is None for part in (model, X, y)}) > 1:
         raise TypeError("give a model, X and y together, or none of them")
     own = None if model is None else Own.of(model, X, y)
-    start, faults = from_link(link)
+    link = f"preset={settings['preset']}" if "preset" in settings else link
+    start, faults = links.read(link, own.settings if own else None)
     if faults:
-        raise ValueError(f"cannot use the link: {faults[0]}")
-    if not link:
-        preset = arguments.choice("preset", settings.get("preset", "moons"), presets.PRESETS)
-        start = own.settings if own and "preset" not in settings else presets.settings_of(preset)
+        raise ValueError(f"cannot use {link[:60]!r}: {faults[0]}")
     wanted = start.given({name: as_text(value) for name, value in settings.items()})
     if "loss" in settings and "output" not in settings and not own:
         wanted = replace(wanted, output=choices.outputs(wanted.loss)[0])
-    if settings and "preset" not in settings and not own and not link:
+    if settings and not own and not link:
         wanted = replace(wanted, preset="")
     controller = Controller(own, wanted)
     for name in ("loss", "output", "init"):
@@ -34,6 +31,4 @@ def controller_for(model: Any, X: Any, y: Any, link: str, settings: Mapping[str,
             raise ValueError(
                 f"{name}={getattr(wanted, name)!r} does not go with the data, the model and the other settings"
             )
-    if own and wanted.init == "own":
-        own.settings = controller.settings
     return controller

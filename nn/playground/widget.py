@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from typing import Any
 
 import anywidget
@@ -25,8 +24,8 @@ class Playground(anywidget.AnyWidget):
 
     @property
     def model(self) -> Anatomy:
-        """A copy of the network as it is now. It takes the inputs that the page shows, scaled if they are there."""
-        return copy.deepcopy(self.controller.experiment.model)
+        """A copy of the network as it is now."""
+        return self.controller.experiment.finished()
 
     def _answer(self, _: Any, content: dict[str, Any], __: Any) -> None:
         self.send({"view": content["view"], "reply": self.controller.handle(content["message"])})

@@ -23,7 +23,7 @@ def readings(cell: str) -> dict[str, float]:
     >>> readings("1,5"), readings("1,500"), readings("tall")
     ({',': 1.5}, {'.': 1500.0, ',': 1.5}, {})
     """
-    cell = cell if cell.isascii() else cell.translate(_SIGNS)
+    cell = (cell if cell.isascii() else cell.translate(_SIGNS)).strip("$€£¥% ")
     if cell[-1:] in (")", "-"):  # as accountants write a negative number
         cell = re.sub(r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2", cell)
     marks = [mark for mark, form in _FORMS.items() if len(cell) < 100 and form.fullmatch(cell)]

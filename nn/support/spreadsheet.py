@@ -21,6 +21,7 @@ from autograd.output.text import number
 from nn.support.numerals import is_missing, marks_needed, readings
 
 FEW = 6  # different whole numbers, in a column that is taken for classes
+_SUMMARY = re.compile(r"((sub|grand )?totale?s?|sum|summe|somme|gesamt|mean|average|avg|median|mittelwert|moyenne):?")
 Row = tuple[int, list[str]]  # its line, and its cells
 
 
@@ -91,7 +92,7 @@ class Column:
     def counts_rows(self) -> bool:
         counted = [[str(k + start) for k in range(len(self.cells))] for start in (0, 1)]
         return self.cells in counted and bool(
-            re.fullmatch(r"column \d+|unnamed.*|id|index|row|no\.?|#", self.name.lower())
+            re.fullmatch(r"column \d+|unnamed.*|.*(id|index|row|no\.?|nr\.?|number|#)", self.name.lower())
         )
 
 
@@ -170,6 +171,8 @@ def _rows(content: bytes) -> tuple[list[Row], str]:
             break
     if not rows:
         raise ValueError("the file is empty")
+    if text.count('"') % 2 and (spill := rows[-1][1][-1].count("\n")):
+        raise ValueError(f"line {rows[-1][0] - spill}: a quotation mark is left open")
     return rows, delimiter
 
 
@@ -182,6 +185,11 @@ def _table(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
     def is_note(cells: list[str]) -> bool:
         return not numbers_in(cells) and (sum(map(bool, cells)) == 1 or cells[0].startswith("#"))
 
+    for i in range(1, min(8, len(rows) - 1)):  # a block of titles may hold numbers, but an empty line ends it
+        (above, _), (line, cells), (_, below) = rows[i - 1 : i + 2]
+        is_header = all(cells[1:]) and len(cells) > 1 and not any(map(is_missing, cells[1:])) and not numbers_in(cells)
+        if line > above + 1 and is_header and numbers_in(below) and 2 * i <= len(rows):
+            return _table(rows[i:])
     sample = [cells for _, cells in rows[:200]]
     numeric = {k for k, n in Counter(k for cells in sample for k in numbers_in(cells)).items() if 3 * n >= len(sample)}
     filled = Counter(sum(map(bool, cells)) for cells in sample[::-1]).most_common(1)[0][0]
@@ -203,12 +211,16 @@ def _table(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
                 f"line {line} has {len(cells)} cells, and the table's first row has {width}. If numbers have decimal "
                 "commas, save the file with semicolons between its columns"
             )
-        if any(re.fullmatch(r"(sub|grand )?totals?:?|sum:?", cell.lower()) for cell in cells) and line == rows[-1][0]:
-            raise ValueError(f"line {line} is a total, and not an example. Delete it")
+    words = Counter(cell.lower() for _, cells in rows for cell in cells if _SUMMARY.fullmatch(cell.lower()))
+    for line, cells in rows[-3:]:  # if it comes up more than once, it is a class
+        if summaries := [cell for cell in cells if words[cell.lower()] == 1]:
+            raise ValueError(f"line {line} is a total or the like ({summaries[0]!r}), and not an example. Delete it")
     return None if header is None else sample[header], rows
 
 
 def _numbers_columns(rows: list[list[str]], numeric: set[int]) -> bool:
-    """Whether the first row is a header like 0, 1, 2, as pandas writes, over a row with decimals."""
+    """Whether the first row is a header of years, or one like 0, 1, 2 over a row with decimals, as pandas writes."""
     first, second = ([row[k] for k in sorted(numeric) if k < len(row) and row[k]] for row in [*rows, [], []][:2])
-    return len(first) > 1 and first == list(map(str, range(len(first)))) and not all(map(str.isdigit, second))
+    years = [all(re.fullmatch(r"(19|20)\d\d", cell) for cell in row) for row in (first, second)]
+    counts = first == list(map(str, range(len(first)))) and not all(map(str.isdigit, second))
+    return len(first) > 1 and (counts or years == [True, False])

@@ -45,6 +45,15 @@ def test_a_split_and_a_scaling():
     assert datasets.standardised(X, X[training]) == pytest.approx(StandardScaler().fit(X[training]).transform(X))
 
 
+def test_a_network_takes_in_its_scaling():
+    X, y = datasets.moons(20)[0] * [50, 0.01] + 300, np.column_stack([np.arange(20.0), np.arange(20.0) ** 2])
+    for model in (nn.MLP(2, [3, 2], "tanh", seed=0), nn.Layer(2, 2, "linear", seed=0)):
+        expected = StandardScaler().fit(y).inverse_transform(model.predict(StandardScaler().fit_transform(X)))
+        assert datasets.for_raw_data(model, X, y).predict(X) == pytest.approx(expected)
+    with pytest.raises(ValueError, match="needs biases"):
+        datasets.for_raw_data(nn.Neuron(2, bias=False), X)
+
+
 def test_each_hidden_layer_may_have_its_own_activation():
     model = nn.MLP(1, [2, 2, 1], ["tanh", "relu"])
     assert [layer.neurons[0].activation for layer in model.layers] == ["tanh", "relu", "linear"]
@@ -65,6 +74,7 @@ def test_each_hidden_layer_may_have_its_own_activation():
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("ê", "e\u0302", 1),
         CLEAN.replace("1200.5", '"1,200.5"').replace("-4.25", "(4.25)"),
+        CLEAN.replace("980", "$980").replace("5.1", "5.1 %"),
         CLEAN.replace("5.1", "５．１").replace("-", "−"),
         "Baking, week 3\nExported,2024\n\n" + CLEAN + "Source: the bakery\n",
         "sep=;\nBaking;;\n" + GERMAN,
@@ -78,7 +88,7 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(read, content):
     assert (table.inputs, table.target, table.classes) == (["length", "mass"], "kind", ["crêpe", "flat bread"])
 
 
-@pytest.mark.parametrize("top", ["", "A title\n", "0,1\n"])
+@pytest.mark.parametrize("top", ["", "A title\n", "0,1\n", "2019,2020\n", "Class,7B\nYear,2024\n\nx,y\n"])
 def test_no_row_is_lost_where_the_columns_have_no_names(read, top):
     table = read(top + "0.5,1.5\n2,3.5\n4,5\n")
     assert (table.X.tolist(), table.y.tolist(), table.classes) == ([[0.5], [2], [4]], [1.5, 3.5, 5], [])
@@ -94,6 +104,8 @@ def test_no_row_is_lost_where_the_columns_have_no_names(read, top):
         (CLEAN.replace("980", "n/a"), "line 3, mass: the value is missing"),
         (CLEAN + "7,3000,Crêpe\n", "both 'Crêpe' and 'crêpe'"),
         (CLEAN + "7,3680.5,Total\n", "line 5 is a total"),
+        (CLEAN + "7,3680.5,Total\n2,1,Mean\n", "line 5 is a total"),
+        (CLEAN.replace("flat", '"flat'), "quotation mark is left open"),
         (CLEAN.encode("cp1252"), "CSV UTF-8"),
         (CLEAN.encode("utf-16"), "CSV UTF-8"),
         ("1 2\n3 4\n", "two columns"),

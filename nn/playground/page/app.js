@@ -4,7 +4,7 @@
 // `linkText(link)`. It hands each reply to `receive`.
 import {charts} from './charts.js';
 import {control} from './controls.js';
-import {asPixels, download, fill, make, refill, write} from './dom.js';
+import {asPixels, download, fill, make, refresh, write} from './dom.js';
 import {network} from './network.js';
 import {players} from './players.js';
 import {pointing} from './pointing.js';
@@ -46,15 +46,15 @@ export function mount(root, playerPage, host) {
     setup = news;
     palettes = {signed: asPixels(setup.palettes.signed), classes: asPixels(setup.palettes.classes)};
     const hidden = setup.hide.value.split(','), isFormula = setup.tab === 'formula';
-    for (const part of ['presets', 'data', 'training', 'view']) refill($(part), setup.controls[part].map((c) => control(c, set)));
-    refill($('hide'), [control(setup.hide, set)]);
+    for (const part of ['presets', 'data', 'training', 'view']) refresh($(part), setup.controls[part], (c) => control(c, set));
+    refresh($('hide'), [setup.hide], (c) => control(c, set));
     [$('train').hidden, $('formula-tab').hidden] = [isFormula, !isFormula];
     [$('tab-train').ariaPressed, $('tab-formula').ariaPressed] = [!isFormula, isFormula];
     for (const id of ['presets', 'get-model', 'get-script']) $(id).hidden = isFormula;
     [$('tabs').hidden, $('open-csv').hidden] = [hidden.includes('tab'), hidden.includes('data')];
     $('training-title').hidden = !setup.controls.training.length;
     for (const id of ['watch', 'note']) write($(id), setup[id]);
-    $('weight').replaceChildren(...setup.pictures.weights.map((name, value) => make('option', {value}, name)));
+    refresh($('weight'), setup.pictures.weights, (name, value) => make('option', {value}, name));
     $('row').max = setup.pictures.points.length - 1;
     for (const part of [diagram, plots, pointer]) part.setUp(setup);
   }

@@ -1,5 +1,5 @@
 // The output over the data, the loss, the gradient sizes and the learned features. Places arrive as fractions.
-import {make, paintMap, refill, unpack, write} from './dom.js';
+import {make, paintMap, unpack, write} from './dom.js';
 
 // Each class has its own shape: how many corners, and where the first one points.
 const SHAPES = [[16, 0], [4, 0.125], [3, 0.75], [4, 0], [3, 0.25], [5, 0.75]];
@@ -82,7 +82,7 @@ export function charts($) {
       write($('caption'), pictures.caption);
       $('output-map').hidden = pictures.isCurve;
       $('test-key').hidden = !pictures.hasTest;
-      refill($('bars'), pictures.sizes.slice(1).flatMap((_, k) => [make('span', {}, `layer ${k + 1}`), make('i'), make('b')]));
+      $('bars').replaceChildren(...pictures.sizes.slice(1).flatMap((_, k) => [make('span', {}, `layer ${k + 1}`), make('i'), make('b')]));
       redraw();
     },
 

@@ -10,10 +10,17 @@ export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-// Replace what is in an element, and leave the keyboard's focus on the control of the same id.
-export function refill(element, children) {
+// Make an element for each item, keeping those whose item is the same: a click on one may be under way.
+export function refresh(element, items, elementFor) {
   const root = element.getRootNode(), focused = element.contains(root.activeElement) && root.activeElement.id;
-  element.replaceChildren(...children);
+  items.forEach((item, k) => {
+    const old = element.children[k], key = JSON.stringify(item);
+    if (old?.key === key) return;
+    const made = Object.assign(elementFor(item, k), {key});
+    if (old) old.replaceWith(made);
+    else element.append(made);
+  });
+  while (element.children.length > items.length) element.lastChild.remove();
   if (focused) root.getElementById(focused)?.focus({preventScroll: true});
 }
 

@@ -1,6 +1,6 @@
 // The network: a map in each neuron, and a line for each weight. A bias is a stub beside its neuron.
 import {control, menu} from './controls.js';
-import {make, paintMap, refill, unpack, write} from './dom.js';
+import {make, paintMap, refresh, unpack, write} from './dom.js';
 
 export function network($, send, set) {
   const svg = $('edges');
@@ -49,10 +49,13 @@ export function network($, send, set) {
     return least < 16 ? gaps.indexOf(least) : -1;
   }
 
+  // A button that is out of use can still hold the keyboard's focus.
+  const leadingTo = (layers) => ({ariaDisabled: layers === null, onclick: () => layers !== null && set('layers', layers)});
+
   function head({size, activation, more, fewer, options}, k, {locked, value}) {
     if (locked) return [make('span', {}, `layer ${k}`), make('span', {}, activation)];
     const button = (id, layers, sign, ariaLabel) =>
-      make('button', {id, ariaLabel, disabled: layers === null, onclick: () => set('layers', layers)}, sign);
+      make('button', {id, ariaLabel, ...leadingTo(layers)}, sign);
     const choice = menu(`activation-${k}`, value, options, (text) => set('layers', text));
     choice.ariaLabel = `Activation of layer ${k}`;
     const less = button(`fewer-${k}`, fewer, '−', `Remove a neuron from layer ${k}`);
@@ -83,18 +86,20 @@ export function network($, send, set) {
       write($('depth'), `${count || 'No'} hidden layer${count === 1 ? '' : 's'}`);
       $('depth-buttons').hidden = layers.locked;
       for (const way of ['more', 'fewer']) {
-        Object.assign($(`${way}-layers`), {disabled: layers[way] === null, onclick: () => set('layers', layers[way])});
+        Object.assign($(`${way}-layers`), leadingTo(layers[way]));
       }
-      const heads = [[make('span', {}, 'inputs')], ...layers.each.map((layer, k) => head(layer, k + 1, layers)), outputHead(setup)];
-      neurons = sizes.map((size, k) => Array.from({length: size}, (_, j) =>
-        make('div', {className: 'neuron'}, make('canvas'), k ? '' : make('span', {title: inputs[j]}, inputs[j]))));
       $('network').style.cssText = `--most: ${Math.max(...sizes)}; --columns: ${sizes.length}`;
-      refill($('columns'), neurons.map((layer, k) => make('div', {className: 'column'},
-        make('div', {className: 'head'}, ...heads[k]), make('div', {className: 'neurons'}, ...layer))));
+      refresh($('columns'), [inputs, ...layers.each.map(() => layers), [sizes.at(-1), layers.output, setup.controls.output]], (_, k) => {
+        const top = k > count ? outputHead(setup) : k ? head(layers.each[k - 1], k, layers) : [make('span', {}, 'inputs')];
+        const boxes = Array.from({length: sizes[k]}, (__, j) =>
+          make('div', {className: 'neuron'}, make('canvas'), k ? '' : make('span', {title: inputs[j]}, inputs[j])));
+        return make('div', {className: 'column'}, make('div', {className: 'head'}, ...top), make('div', {className: 'neurons'}, ...boxes));
+      });
+      neurons = [...$('columns').children].map((column) => [...column.lastChild.children]);
       ({edges, weights: names} = setup.pictures);
       svg.replaceChildren();
-      marks = {hovered: line('hovered'), picked: line('picked')};
       [lines, shown] = [edges.map(() => line()), []];
+      marks = {hovered: line('hovered'), picked: line('picked')};
       layOut();
     },
 

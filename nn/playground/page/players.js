@@ -1,5 +1,5 @@
 // The two places that show the chain rule's player: the close-up of one weight, and the formula tab.
-import {fill, make, refill, write} from './dom.js';
+import {fill, make, refresh, write} from './dom.js';
 
 // A sandboxed player, and the way to talk to it. It starts again if it is moved in the page, so it is told again.
 function player(frame, page) {
@@ -15,7 +15,7 @@ function player(frame, page) {
 export function players($, page, send, sendWhenFree, signal) {
   const closeup = player($('player'), page), formula = player($('formula-player'), page);
   const explain = () => send({type: 'explain', by: $('by').value, mode: $('mode').value});
-  let text = null, names = null;
+  let text = null;
 
   $('explain').onclick = $('by').onchange = $('mode').onchange = explain;
   $('close-closeup').onclick = () => $('closeup').close();
@@ -23,7 +23,7 @@ export function players($, page, send, sendWhenFree, signal) {
   addEventListener('message', ({source, data}) => source === $('player').contentWindow && data?.escape && $('closeup').close(), {signal});
   $('formula').oninput = () => sendWhenFree('formula', () => ({type: 'set', name: 'formula', value: $('formula').value}));
 
-  function slider({name}, k) {
+  function slider(name, k) {
     const change = ({target}) => target.value && sendWhenFree(name, () => ({type: 'input', name, value: target.value}));
     return make('div', {className: 'input'}, make('b', {}, name),
       make('input', {id: `number-${k}`, type: 'number', step: 'any', ariaLabel: name, oninput: change}), make('span'),
@@ -45,7 +45,7 @@ export function players($, page, send, sendWhenFree, signal) {
       fill($('formula'), view.text);
       write($('fault'), view.fault);
       $('result').innerHTML = view.result;
-      if (names !== (names = view.inputs.map(({name}) => name).join())) refill($('inputs'), view.inputs.map(slider));
+      refresh($('inputs'), view.inputs.map(({name}) => name), slider);
       view.inputs.forEach(({value, gradient}, k) => {
         const [, number, slope, range] = $('inputs').children[k].children;
         for (const input of [number, range]) fill(input, value);

@@ -10,29 +10,36 @@ async function render({model, el}) {
   const {mount} = await import(urlOf('app.js', modules));
   const holder = el.appendChild(document.createElement('div')), root = holder.attachShadow({mode: 'open'});
   holder.setAttribute('data-lm-suppress-shortcuts', 'true');  // or typing a formula would run Jupyter's commands
-  root.innerHTML = `${markup}<style>.playground { height: auto } #train, #formula-tab { flex: none; min-height: 620px }</style>`;
+  root.innerHTML = `${markup}<style>.playground { height: auto } #train, #formula-tab { flex: none; min-height: 39rem }</style>`;
+  let silence = null, isWaiting = false;
+  function send(message) {
+    silence ??= setTimeout(() => {
+      isWaiting = true;
+      app.say('Waiting for the kernel. Let any running cell finish. If the kernel has restarted, run this cell again.');
+    }, 3000);
+    try {
+      model.send({view, message});
+    } catch {
+      // There is no kernel, which the silence will show.
+    }
+  }
   const app = mount(root, player, {
-    send: (message) => model.send({view, message}),
+    send,
     depth: 3,  // a round trip through the kernel takes longer than a frame
-    linkText: (link) => `nn.playground.show(link="${link}")`,
+    linkText: (link) => `nn.playground.show(${/(preset|data)=own/.test(link) ? 'model, X, y, ' : ''}link="${link}")`,
     showLink() {},
   });
 
   // A widget's first message can be lost, so knock until the kernel answers.
-  let knocks = 0;
-  const knock = () => {
-    model.send({view, message: {type: 'hello'}});
-    if (++knocks === 5) app.say('Waiting for the kernel. Let any running cell finish, or run this cell again.');
-  };
-  const knocker = setInterval(knock, 600);
+  const knock = () => send({type: 'hello'});
+  let knocker = setInterval(knock, 600);
   const listen = (answer) => {
     if (answer.view !== view) return;
-    if (knocks) {
-      clearInterval(knocker);
-      knocks = 0;
-      app.enable(true);
-      app.say('');
-    }
+    if (knocker) app.enable(true);
+    if (isWaiting) app.say('');
+    clearInterval(knocker);
+    clearTimeout(silence);
+    [knocker, silence, isWaiting] = [null, null, false];
     app.receive(answer.reply);
   };
   model.on('msg:custom', listen);

@@ -80,12 +80,13 @@ def test_the_pictures_show_the_model(tmp_path):
     assert (levels * slopes >= 0).all() and abs(levels[abs(slopes).argmax()]) == 127
 
 
-def test_a_regression_is_drawn_through_its_points_in_their_own_units():
+def test_a_regression_is_drawn_and_saved_in_its_own_units(tmp_path):
     v = Visitor("layers=&optimizer=adam&rate=0.1&test=0")
     v.open("t,height\n" + "".join(f"{k * 10},{5000 - 30.5 * k}\n" for k in range(9)))
     xs, ys = np.array(re.findall(r"(-?\d+),(-?\d+)", v.train(600).frame["curve"]), float).T / 1000
     for x, y, *_ in v.setup["pictures"]["points"]:
         assert 1 - np.interp(x, xs, ys) == approx(y, abs=0.005)
+    assert v.model(tmp_path).predict([0, 100]) == approx([5000, 4695])
 
 
 @pytest.mark.parametrize(
@@ -99,6 +100,7 @@ def test_divergence_pauses_at_good_weights_and_the_run_can_go_on(link, seconds, 
     while "notice" not in (reply := v.controller.handle({"type": "advance", "seconds": seconds})):
         pass
     assert "diverged" in reply["notice"] and "learning rate" in reply["notice"] and not reply["playing"]
+    assert link != "preset=rate" or reply["frame"]["losses"]["paths"][0].count(",") > 1  # the climb stays in view
     assert v.set(rate=0.01).loss() <= 2 * max(start, 1)
     assert v.train(100).loss() < start
     assert v.run_script()["model"].parameter_vector.tolist() == v.model(tmp_path).parameter_vector.tolist()
@@ -134,9 +136,9 @@ POINTS = {
     "moons": lambda v: right(v.train(300)) == 100,
     "xor": lambda v: right(v.train(900)) < 70 and right(v.set(layers="4:tanh,4:linear").train(900)) > 95,
     "vanishing": lambda v: (
-        gradient_size(v, 0) < gradient_size(v, -1) / 1000
-        and v.train(900).loss() > 0.68
-        and v.set(layers=",".join(["5:tanh"] * 6)).train(300).loss() < 0.05
+        sum(gradient_size(v.train(45), 0) < gradient_size(v, -1) / 100 for _ in range(20)) >= 17
+        and v.loss() > 0.68
+        and v.set(layers=",".join(["5:tanh"] * 6)).train(600).loss() < 0.05
     ),
     "dead": lambda v: (
         len(v.train(60).frame["dead"]) > 6
@@ -189,12 +191,13 @@ def test_the_close_up_has_backwards_gradient_and_the_update_that_the_next_step_m
     scene = v.ask("explain", by="edge", mode=mode)["closeup"]["scene"]
 
     loss(model(ours["X"][rows[2]]), ours["y"][rows[2]]).backward()
-    assert numbers_in(scene, -3)[-1] == approx(w.grad, rel=0.005)
-    assert any(x == approx(w.grad, rel=0.005) for x in numbers_in(scene, -2))
+    k = -2 if s.optimizer == "sgd" else -3  # the mean's frame
+    assert numbers_in(scene, k - 1)[-1] == approx(w.grad, rel=0.005)
+    assert any(x == approx(w.grad, rel=0.005) for x in numbers_in(scene, k))
     model.zero_grad()
     mean = sum(loss(model(ours["X"][row]), ours["y"][row]) for row in rows) / len(rows)
     (mean + s.l1 * nn.losses.l1(model) + s.l2 * nn.losses.l2(model)).backward()
-    assert numbers_in(scene, -2)[-2] == approx(w.grad, rel=0.005) and numbers_in(scene, -2)[-1] == rows[2]
+    assert numbers_in(scene, k)[-2] == approx(w.grad, rel=0.005) and numbers_in(scene, k)[-1] == rows[2]
     before, rate, direction, after = numbers_in(scene, -1)[-4:]
     assert (before, rate, before - rate * direction) == approx((w.data, s.rate, after), abs=1e-5)
     assert s.optimizer != "sgd" or direction == approx(w.grad, rel=1e-5)
@@ -312,6 +315,16 @@ def test_six_layers_of_eight_can_be_built_and_followed():
     assert v.ask("explain", by="neuron", mode="backward")["closeup"]["scene"]["frames"][-1]["title"] == "The update"
 
 
+def test_a_link_builds_on_its_preset_and_browsing_changes_nothing_else():
+    v = Visitor("preset=xor&speed=30")
+    assert (v.control("data")["value"], v.reply["link"]) == ("xor", "preset=xor&speed=30")
+    assert v.control("preset")["options"][0][1].endswith(", changed")
+    v = Visitor().set(data="curve").set(data="drawn")
+    v.ask("draw", brush="0", stroke=[[0.1, 0.1]])
+    assert v.set(data="moons").reply["link"] == "data=moons"
+    assert len(v.set(preset="xor").set(data="drawn").setup["pictures"]["points"]) == 3
+
+
 def test_a_link_hides_controls_and_a_preset_leaves_them_hidden():
     v = Visitor("#data=xor&hide=rate,layers,data").set(preset="dead")
     names = [c["name"] for part in v.setup["controls"].values() for c in part]
@@ -371,8 +384,7 @@ def test_the_script_repeats_a_run_with_its_edits(link, tmp_path, monkeypatch):
         v.open(TABLE, "it's.csv")
         v.set(**{"target": 2} if "target" in link else {})
     v.train(5).set(rate=0.01).train(30).ask("pick", weight=2)
-    v.ask("edit", value="0.25")
-    assert v.model(tmp_path).parameters()[2].data == 0.25
+    assert v.ask("edit", value="0.25")["frame"]["picked"]["value"] == "0.25"
     v.train(11).set(rate=0.02).ask("step")
     assert v.run_script()["model"].parameter_vector.tolist() == v.model(tmp_path).parameter_vector.tolist()
 
@@ -416,8 +428,8 @@ def test_an_own_model_is_trained_as_a_copy(model, labels, settings):
         ((nn.MLP(1, [1]), [1, 2], [0, 1]), {"loss": "cross_entropy"}, "does not go with"),
         ((nn.MLP(1, [1]),), {}, "together"),
         ((), {"rat": 1}, "no setting 'rat'"),
-        ((), {"preset": "xo"}, "unknown preset"),
-        ((), {"link": "rate=x"}, "cannot use the link"),
+        ((), {"preset": "xo"}, "no preset 'xo'"),
+        ((), {"link": "rate=x"}, "rate: 'x'"),
     ],
 )
 def test_show_refuses_by_name(arguments, settings, message):

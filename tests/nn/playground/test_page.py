@@ -37,7 +37,7 @@ def test_train_click_down_and_take_it_away(visit, tmp_path):
     box = page.locator("#points").bounding_box()
     page.locator("#points").click(position={"x": 0.55 * box["width"], "y": 0.55 * box["height"]})
     expect(page.locator("#row")).not_to_have_value("0")
-    ends = [float(page.locator("#edges line").nth(2 + 4).get_attribute(end)) for end in ("x1", "y1", "x2", "y2")]
+    ends = [float(page.locator("#edges line").nth(4).get_attribute(end)) for end in ("x1", "y1", "x2", "y2")]
     page.locator("#network").click(position={"x": 0.2 * ends[0] + 0.8 * ends[2], "y": 0.2 * ends[1] + 0.8 * ends[3]})
     expect(page.locator("#weight option:checked")).to_have_text("W⁽¹⁾₂₂")
 
@@ -116,6 +116,9 @@ def test_drawing_sharing_and_the_keyboard(visit):
     for size in (5, 6):
         page.keyboard.press("Enter")  # the focus must outlive the button's being rebuilt
         expect(page.locator(".column").nth(1).locator(".neuron")).to_have_count(size)
+    page.fill("#set-seed", "3")
+    page.click("#more-2", delay=300)  # the new seed arrives in the middle of this click
+    expect(page.locator(".column").nth(2).locator(".neuron")).to_have_count(3)
     page.fill("#value", "-7")
     page.locator("#value").press("Enter")
     page.click("#share")
@@ -175,3 +178,6 @@ def test_a_notebook_gets_its_trained_model_back(page, notebook):
     expect(page.locator(".jp-OutputArea-output").last).to_contain_text("weights 0.0 0.56")
     page.evaluate("void jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
     expect(page.locator(".playground")).to_have_class(re.compile("dark"))
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown().then(() => 0)")
+    page.click("#step")
+    expect(page.locator("#notice")).to_contain_text("run this cell again")

@@ -43,7 +43,8 @@ class Visitor:
         return float(self.frame["losses"][which].split(",")[0].replace("−", "-"))
 
     def model(self, folder):
-        (folder / "m.json").write_text(self.ask("download", what="model")["download"]["text"])
+        has_features = bool(self.controller.experiment.problem.features)  # which the user is reminded of
+        (folder / "m.json").write_text(self.ask("download", has_features, what="model")["download"]["text"])
         return nn.load(folder / "m.json")
 
     def run_script(self, **names):
