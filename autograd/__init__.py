@@ -31,29 +31,42 @@ if not _give_way():
     from autograd.drawing import draw
     from autograd.engine import Op, Value, VariadicOp, topological_order
     from autograd.functions import (
+        arccos,
+        arcsin,
+        arctan,
         cos,
+        cosh,
         dot,
         exp,
+        expm1,
         leaky_relu,
         log,
+        log1p,
+        log2,
+        log10,
         logsumexp,
+        lookup,
         maximum,
         minimum,
         relu,
         sigmoid,
         sign,
         sin,
+        sinh,
         softmax,
         softplus,
         sqrt,
         step,
+        tan,
         tanh,
         total,
     )  # isort: skip  # fmt: skip
+    from autograd.grading import check_engine
     from autograd.stepping import explain
 
 __all__ = [
-    "Op", "Value", "VariadicOp", "batched", "cos", "count_operations", "dot", "draw", "exp", "explain", "forward_grad",
-    "grad", "gradcheck", "hessian", "leaky_relu", "log", "logsumexp", "maximum", "minimum", "relu", "sigmoid", "sign",
-    "sin", "softmax", "softplus", "sqrt", "step", "tanh", "topological_order", "total",
+    "Op", "Value", "VariadicOp", "arccos", "arcsin", "arctan", "batched", "check_engine", "cos", "cosh",
+    "count_operations", "dot", "draw", "exp", "explain", "expm1", "forward_grad", "grad", "gradcheck", "hessian",
+    "leaky_relu", "log", "log1p", "log2", "log10", "logsumexp", "lookup", "maximum", "minimum", "relu", "sigmoid",
+    "sign", "sin", "sinh", "softmax", "softplus", "sqrt", "step", "tan", "tanh", "topological_order", "total",
 ]  # fmt: skip

@@ -6,6 +6,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -28,15 +29,31 @@ from autograd.engine import (
     step,
     tanh,
 )
-from autograd.support import arguments, containers, floats, trust
+from autograd.support import arguments, containers, floats, seal, trust
 from autograd.support.deferred import np
 
 __all__ = [
-    "cos", "dot", "exp", "leaky_relu", "log", "logsumexp", "maximum", "minimum", "relu", "sigmoid", "sign", "sin",
-    "softmax", "softplus", "sqrt", "step", "tanh", "total",
+    "arccos", "arcsin", "arctan", "cos", "cosh", "dot", "exp", "expm1", "leaky_relu", "log", "log1p", "log2", "log10",
+    "logsumexp", "lookup", "maximum", "minimum", "relu", "sigmoid", "sign", "sin", "sinh", "softmax", "softplus",
+    "sqrt", "step", "tan", "tanh", "total",
 ]  # fmt: skip
 
 Scalar = Value | float
+
+tan = Op("tan", math.tan, lambda x, out: 1 + out**2, vectorized=np.tan)
+arcsin = Op("arcsin", math.asin, lambda x, out: 1 / sqrt((1 - x) * (1 + x)), vectorized=np.arcsin)
+arccos = Op("arccos", math.acos, lambda x, out: -1 / sqrt((1 - x) * (1 + x)), vectorized=np.arccos)
+arctan = Op("arctan", math.atan, lambda x, out: 1 / (1 + x * x), vectorized=np.arctan)
+sinh = Op("sinh", math.sinh, lambda x, out: cosh(x), vectorized=np.sinh)
+cosh: Op = Op("cosh", math.cosh, lambda x, out: sinh(x), vectorized=np.cosh)
+log2 = Op("log2", math.log2, lambda x, out: 1 / (x * math.log(2)), vectorized=np.log2)
+log10 = Op("log10", math.log10, lambda x, out: 1 / (x * math.log(10)), vectorized=np.log10)
+log1p = Op("log1p", math.log1p, lambda x, out: 1 / (1 + x), vectorized=np.log1p)  # log(1 + x), exact for a tiny x
+expm1 = Op("expm1", math.expm1, lambda x, out: exp(x), vectorized=np.expm1)  # exp(x) - 1, likewise
+
+MORE = (tan, arcsin, arccos, arctan, sinh, cosh, log2, log10, log1p, expm1)
+for _op in MORE:  # np.tan(x) calls x.tan()
+    setattr(Value, _op.name, lambda x, op=_op: op.of_one(x))
 
 # 1 where a > b, 0 where a < b, and half at a tie. Comparing by subtraction could overflow.
 exceeds = Op(
@@ -46,8 +63,35 @@ exceeds = Op(
     lambda a, b, out: 0.0,
     vectorized=lambda a, b: (a > b) + 0.5 * (a == b),
 )
-maximum = Op("maximum", max, lambda a, b, out: exceeds(a, b), lambda a, b, out: exceeds(b, a), vectorized=np.maximum)
-minimum = Op("minimum", min, lambda a, b, out: exceeds(b, a), lambda a, b, out: exceeds(a, b), vectorized=np.minimum)
+equal = Op("equal", lambda a, b: float(a == b), lambda *at: 0.0, lambda *at: 0.0, vectorized=np.equal)
+
+
+def _shared_by_ties(xs: Sequence[Any], out: Any) -> list[Any]:
+    hits = [equal(x, out) for x in xs]
+    count = total(hits)
+    return [hit / count for hit in hits]
+
+
+class _Extreme(Op):
+    """An Op of two inputs that also takes one list."""
+
+    def __init__(self, name: str, pick: Any, *partials: Any, vectorized: Any) -> None:
+        super().__init__(name, pick, *partials, vectorized=vectorized)
+        self.of_list = VariadicOp(name, pick, _shared_by_ties, vectorized=vectorized.reduce)
+
+    def __call__(self, *inputs: Any) -> Any:
+        if len(inputs) == 1 and containers.is_many(inputs[0]):
+            return self.of_list(*_some(self.name, inputs[0]))
+        return super().__call__(*inputs)
+
+
+maximum = _Extreme(
+    "maximum", max, lambda a, b, out: exceeds(a, b), lambda a, b, out: exceeds(b, a), vectorized=np.maximum
+)
+minimum = _Extreme(
+    "minimum", min, lambda a, b, out: exceeds(b, a), lambda a, b, out: exceeds(a, b), vectorized=np.minimum
+)
+maximum_op, minimum_op = maximum.of_list, minimum.of_list  # so that a pickle can find them by name
 
 
 def split_dot(inputs: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Sequence[Any]]:
@@ -129,6 +173,41 @@ def softmax(xs: Iterable[Scalar]) -> list[Any]:
     return [power / whole for power in powers]
 
 
+def lookup(table: Any, index: Scalar) -> Any:
+    """table[index]: an item of a list, or a row of a table as a list. Unlike indexing, it can be traced for batching.
+
+    >>> lookup([[1, 2], [3, 4]], 1.0)
+    [3, 4]
+    """
+    items = table if type(table) is list else list(containers.in_order("the table", table))
+    place = index_op(index, len(items))
+    if not (isinstance(place, Value) and seal.is_on()):
+        item = items[int(place.data if isinstance(place, Value) else place)]
+        return list(containers.flat("a row", item)) if containers.is_many(item) else item
+    # One graph must serve for every index, so choose by arithmetic: times 1 for the right item, and 0 for the rest.
+    chosen = [equal(place, k) for k in range(len(items))]
+    if not containers.is_many(items[0]):
+        return dot(items, chosen)
+    return [dot(column, chosen) for column in zip(*[containers.flat("a row", row) for row in items], strict=True)]
+
+
+def _index(index: float, count: float) -> float:
+    if not (index.is_integer() and 0 <= index < count):
+        raise ValueError(
+            f"an index must be a whole number from 0 to {count - 1:.0f}" if count else "the table is empty"
+        )
+    return index
+
+
+index_op = Op(
+    "lookup",
+    _index,
+    lambda *at: 0.0,
+    lambda *at: 0.0,
+    vectorized=lambda k, count: k / ((np.floor(abs(k)) == k) & (k < count)),  # not finite where refused
+)
+
+
 def _some(name: str, xs: Iterable[Scalar]) -> list[Scalar]:
     xs = [x if isinstance(x, Value) else arguments.number(x) for x in containers.flat(f"the input of {name}", xs)]
     if not xs:
@@ -136,5 +215,5 @@ def _some(name: str, xs: Iterable[Scalar]) -> list[Scalar]:
     return xs
 
 
-trust.as_plain(leaky_relu, dot, total, logsumexp, softmax)
+trust.as_plain(leaky_relu, dot, total, logsumexp, softmax, lookup)
 trust.as_plain(*[op for op in (*vars(engine).values(), *globals().values()) if isinstance(op, Op)])

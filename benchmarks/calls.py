@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn import datasets
 from sklearn.datasets import load_digits, make_classification, make_moons
 from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array
 
 import nn
@@ -87,6 +90,21 @@ def batches(side: str, data: str, hidden: list[int], size: int, epochs: int) -> 
         return float(curve[-1] < curve[0] / 3)
 
     return theirs if side == "scikit-learn" else ours
+
+
+def estimator(side: str, data: str, hidden: list[int]) -> Job:
+    """Standardise a table, train on all its rows at once for 200 epochs, and predict."""
+    X, y = getattr(datasets, f"load_{data}")(return_X_y=True)
+    options = {"batch_size": len(X), "learning_rate_init": 0.02, "max_iter": 200, "n_iter_no_change": 200, "alpha": 0}
+    peer = make_pipeline(StandardScaler(), MLPClassifier(hidden, "tanh", random_state=0, **options))
+
+    def job() -> float:
+        with warnings.catch_warnings(action="ignore"):
+            return float(
+                (peer if side == "scikit-learn" else nn.estimators.Classifier(hidden)).fit(X, y).score(X, y) > 0.99
+            )
+
+    return job
 
 
 def _refused(attempt: Any) -> Job:

@@ -32,6 +32,7 @@ COMPARISONS: list[tuple[str, list[str], list[dict[str, Any]]]] = [
         {"data": "moons", "hidden": [8, 8], "size": 10, "epochs": 100},
         {"data": "moons", "hidden": [12, 6, 4], "size": 16, "epochs": 100},
     ]),
+    ("calls.estimator", SKLEARN, [{"data": "wine", "hidden": [8]}, {"data": "breast_cancer", "hidden": [20, 10]}]),
     ("calls.callback", ["no callback"], [{"hidden": [16, 16], "rows": 100}, {"hidden": [10, 20, 5], "rows": 300}]),
     ("calls.resume", ["one run"], [{"hidden": [8, 8], "rows": 200}, {"hidden": [6] * 4, "rows": 80}]),
     ("calls.one_row", ["model(x)"], [{"sizes": [2, 16, 16, 1]}, {"sizes": [30, 12, 1]}]),

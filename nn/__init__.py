@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from nn import losses
+from nn.embedding import Embedding
 from nn.explaining import explain
 from nn.inspection import accuracy, collapse, gradient_sizes, risk
 from nn.modules import MLP, Layer, Neuron
@@ -14,18 +15,20 @@ from nn.support.module import Module
 from nn.training.history import History
 from nn.training.trainer import Diverged, Trainer, TrainingWarning, fit
 
+# estimators is left out, so that `from nn import *` works without scikit-learn.
 __all__ = [
-    "MLP", "SGD", "Adam", "Diverged", "History", "Layer", "Module", "Neuron", "Optimizer", "Trainer",
-    "TrainingWarning", "accuracy", "backpropagation", "collapse", "datasets", "explain", "fit", "forward_recursion",
-    "gradient_sizes", "load", "losses", "playground", "plots", "risk", "save",
+    "MLP", "SGD", "Adam", "Diverged", "Embedding", "History", "Layer", "Module", "Neuron", "Optimizer", "Trainer",
+    "TrainingWarning", "accuracy", "backpropagation", "collapse", "datasets", "explain", "fit",
+    "forward_recursion", "gradient_sizes", "load", "losses", "playground", "plots", "risk", "save",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from nn import datasets, playground, plots
+    from nn import estimators as estimators
 else:
 
     def __getattr__(name: str) -> object:
-        """These are imported when they are first used, because they load NumPy or matplotlib."""
-        if name in ("datasets", "playground", "plots"):
+        """These are imported when they are first used, because they load large libraries."""
+        if name in ("datasets", "estimators", "playground", "plots"):
             return import_module(f"nn.{name}")
         raise AttributeError(f"module 'nn' has no attribute {name!r}")

@@ -119,5 +119,5 @@ ramp = Op("ramp", relu.value, lambda x, out: 1 - step(-x), vectorized=relu.vecto
 LOSSES: dict[str, Callable[[Any, Any], Any]] = {
     loss.__name__: loss for loss in (square, absolute, perceptron, hinge, cross_entropy, softmax_cross_entropy)
 }
-trust.as_plain(*LOSSES.values(), ramp, targets.equal)
+trust.as_plain(*LOSSES.values(), ramp)
 trust.as_plain(l1, l2, reading=("parameters",))

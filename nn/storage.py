@@ -4,38 +4,47 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from autograd import bulk
 from autograd.engine import Value
 from autograd.output.files import FilePath, write_whole
-from autograd.output.names import label_of
+from autograd.output.names import label_of, printable
 from autograd.support import arguments
 from nn.activations import ACTIVATIONS, name_of
 from nn.modules import MLP, Layer, Neuron
 from nn.support import notation, prediction, shapes
 from nn.support.anatomy import Anatomy
 from nn.support.module import Module, everything_in
+from nn.support.places import places, restore
 
-FORMAT, VERSION = "chainrule-model", 2
+FORMAT, VERSION = "chainrule-model", 3
 MAX_BYTES = 50_000_000  # about two million weights
 _TOO_LARGE = f"its file would be past the limit of {MAX_BYTES:,} bytes"
 _LAYER_KEYS = {"activation", "fused", "weights", "biases"}
 
 
-def save(model: Anatomy, path: FilePath) -> None:
-    """Write a Neuron, Layer or MLP. One that the file could not hold whole is refused, and nothing is written."""
+def save(model: Module, path: FilePath) -> None:
+    """Write any Module. A plain Neuron, Layer or MLP is stored whole. Of any other, the file holds the parameters."""
     try:
         text = as_text(model)
     except (ValueError, TypeError) as error:
-        raise ValueError(f"cannot save this model: {error}. You can still keep its parameter_vector") from None
+        raise ValueError(f"cannot save this model: {error}") from None
     write_whole(path, text.encode())
 
 
-def as_text(model: Anatomy) -> str:
-    """What `save` writes. Raises ValueError or TypeError with the reason, if the model cannot be stored."""
-    document = _describe(model)
+def as_text(model: Module) -> str:
+    if not isinstance(model, Module):
+        raise TypeError(f"it is a {type(model).__name__}, and not a Module")
+    if isinstance(model, Anatomy) and type(model) in (Neuron, Layer, MLP):
+        with suppress(TypeError):  # it has parts of another kind
+            _check_size([neuron.w for neurons in model.grid() for neuron in neurons])
+    try:
+        document = whole(model)
+    except (ValueError, TypeError):
+        document = _by_paths(model)
     # One row of a matrix to a line. Inside a JSON string a line break is escaped, so labels cannot match.
     text = re.sub(r"\[\n[-+.,\de\s]+\]", lambda row: json.dumps(json.loads(row[0])), json.dumps(document, indent=2))
     if len(text) >= MAX_BYTES:
@@ -43,27 +52,52 @@ def as_text(model: Anatomy) -> str:
     return f"{text}\n"
 
 
-def load(path: FilePath) -> Any:
-    """Read a model that `save` wrote, in this release or an earlier one."""
+def load(path: FilePath, into: Module | None = None) -> Any:
+    """Read a model that `save` wrote, in this release or an earlier one.
+
+    With `into`, set that model's parameters and return it. If a name or a count differs, nothing is changed.
+    """
+    if not isinstance(into, Module | None):
+        raise TypeError(f"into must be a model that has been built, got {into!r:.60}")
     file = Path(path).expanduser()
     try:
         if file.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes")
-        return _build(_checked(json.loads(file.read_bytes(), object_pairs_hook=_no_repeats)))
+        document = _checked(json.loads(file.read_bytes(), object_pairs_hook=_no_repeats))
+        if into is not None:
+            restore(into, document["parameters"] if "parameters" in document else _numbers(places(_build(document))))
+            return into
+        if "parameters" in document:
+            kind = printable(document["kind"])
+            raise ValueError(f"it holds the parameters of a {kind}, and no code. Build one, and pass it as into=")
+        return _build(document)
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError(f"cannot load {path}: it is cut short, or is not JSON ({error})") from None
     except (ValueError, TypeError, OverflowError) as error:
         raise ValueError(f"cannot load {path}: {error}") from None
 
 
-def _describe(model: Anatomy) -> dict[str, Any]:
-    if isinstance(model, Anatomy):
-        _check_size(model)
-    modules, values = everything_in(model) if isinstance(model, Module) else ([model], [])
+def _by_paths(model: Module) -> dict[str, Any]:
+    for part in everything_in(model).modules:
+        if isinstance(part, Neuron) and not all(isinstance(p, Value) for p in part.slots()):
+            raise ValueError("a neuron has a weight that is a plain number, not a Value")
+    if not (groups := places(model)):
+        raise ValueError("it has no parameters")
+    _check_size(list(groups.values()))
+    return {"format": FORMAT, "version": 3, "kind": type(model).__name__, "parameters": _numbers(groups)}
+
+
+def _numbers(groups: dict[str, list[Value]]) -> dict[str, list[float]]:
+    return {path: bulk.read(group) for path, group in groups.items()}
+
+
+def whole(model: Any) -> dict[str, Any]:
+    """A network's design and weights. If a file could not hold all of it, this raises the reason."""
+    modules, values = everything_in(model)
     twins = {type(twin): twin for twin in [*everything_in(MLP(1, [1], init="zeros")).modules, Value(0)]}
     for part in (*modules, *values):
         if type(part) not in twins:
-            raise ValueError(f"only Neurons, Layers and MLPs can be stored, and it has a {type(part).__name__}")
+            raise ValueError(f"it has a {type(part).__name__}")
         if extra := vars(part) and vars(part).keys() - vars(twins[type(part)]).keys() - {prediction.ATTRIBUTE}:
             raise ValueError(f"a {type(part).__name__} in it has the extra attribute {min(extra)!r}")
     if any(type(layer) is not Layer for layer in getattr(model, "layers", [])):
@@ -89,13 +123,12 @@ def _describe(model: Anatomy) -> dict[str, Any]:
     return _checked(document | ({"labels": labels} if labels else {}))
 
 
-def _check_size(model: Anatomy) -> None:
+def _check_size(groups: list[list[Any]]) -> None:
     """Judge by a sample of the weights, since writing them all out takes seconds."""
-    size = 0.0
-    for neurons in model.grid():
-        rows = [neuron.w for neuron in neurons[:: len(neurons) // 50 + 1]]
-        sample = [len(f"{getattr(w, 'data', w)!r}, ") for row in rows for w in row[:: len(row) // 50 + 1]]
-        size += sum(neuron.nin for neuron in neurons) * sum(sample) / len(sample)
+    size, stride = 0.0, len(groups) // 200 + 1
+    for start in range(0, len(groups), stride):
+        sample = [len(f"{getattr(w, 'data', w)!r}, ") for w in groups[start][:: len(groups[start]) // 20 + 1]]
+        size += sum(map(len, groups[start : start + stride])) * sum(sample) / max(1, len(sample))
     if size >= MAX_BYTES:
         raise ValueError(_TOO_LARGE)
 
@@ -124,6 +157,16 @@ def _checked(document: Any) -> dict[str, Any]:
         raise ValueError(
             f"it has format version {document['version']}, newer than this release's {VERSION}. Upgrade chainrule"
         )
+    if document["version"] == 3:
+        _has_keys("the file", document, {"format", "version", "kind", "parameters"})
+        groups = document["parameters"]
+        if (
+            not isinstance(document["kind"], str)
+            or not isinstance(groups, dict)
+            or {*map(type, groups.values())} != {list}
+        ):
+            raise ValueError("its kind must be text, and its parameters must map paths to lists of numbers")
+        return document
     keys = {"format", "version", "kind", "inputs", "layers", "labels"}
     _has_keys("the file", {"labels": {}} | document, keys | ({"subscripts"} if document["version"] > 1 else set()))
     arguments.choice("subscripts", document.get("subscripts", "to-from"), notation.ORDERS)

@@ -27,6 +27,7 @@ AWKWARD_LABELS = [
 
 ANY = st.floats(-4, 4).map(lambda x: round(x, 3))
 POSITIVE = st.floats(0.05, 4)
+INSIDE = st.floats(-0.9, 0.9).map(lambda x: round(x, 3))
 OFF_ZERO = ANY.filter(lambda x: abs(x) > 0.01)
 ABOVE, BELOW = st.floats(0.1, 4), st.floats(-4, 0)
 
@@ -51,6 +52,16 @@ PRIMITIVES = {
     "sqrt": (F.sqrt, mp.sqrt, [POSITIVE]),
     "sin": (F.sin, mp.sin, [ANY]),
     "cos": (F.cos, mp.cos, [ANY]),
+    "tan": (F.tan, mp.tan, [INSIDE]),
+    "arcsin": (F.arcsin, mp.asin, [INSIDE]),
+    "arccos": (F.arccos, mp.acos, [INSIDE]),
+    "arctan": (F.arctan, mp.atan, [ANY]),
+    "sinh": (F.sinh, mp.sinh, [ANY]),
+    "cosh": (F.cosh, mp.cosh, [ANY]),
+    "log2": (F.log2, lambda x: mp.log(x, 2), [POSITIVE]),
+    "log10": (F.log10, mp.log10, [POSITIVE]),
+    "log1p": (F.log1p, mp.log1p, [POSITIVE]),
+    "expm1": (F.expm1, mp.expm1, [ANY]),
     "tanh": (F.tanh, mp.tanh, [ANY]),
     "sigmoid": (F.sigmoid, lambda x: 1 / (1 + mp.exp(-x)), [ANY]),
     "softplus": (F.softplus, lambda x: mp.log(1 + mp.exp(x)), [ANY]),
@@ -60,12 +71,14 @@ PRIMITIVES = {
     "sign": (F.sign, mp.sign, [OFF_ZERO]),
     "maximum": (F.maximum, max, [ABOVE, BELOW]),
     "minimum": (F.minimum, min, [ABOVE, BELOW]),
+    "largest": (lambda *xs: F.maximum(xs), max, [BELOW, ABOVE, BELOW]),
+    "smallest": (lambda *xs: F.minimum(xs), min, [ABOVE, ABOVE, BELOW]),
     "dot": (lambda a, b, c, d, e: F.dot([a, b], [c, d], e), lambda a, b, c, d, e: a * c + b * d + e, [ANY] * 5),
     "total": (lambda *xs: F.total(xs), lambda *xs: sum(xs), [ANY] * 3),
     "logsumexp": (lambda *xs: F.logsumexp(xs), lambda *xs: mp.log(sum(map(mp.exp, xs))), [ANY] * 3),
     "softmax": (lambda *xs: F.softmax(xs)[1], _softmax, [ANY] * 3),
 }
-KINKED = ["abs", "relu", "leaky_relu", "step", "sign", "maximum", "minimum"]
+KINKED = ["abs", "relu", "leaky_relu", "step", "sign", "maximum", "minimum", "largest", "smallest"]
 SMOOTH = [name for name in PRIMITIVES if name not in KINKED]
 
 
@@ -81,8 +94,10 @@ def run(program, inputs, reference=False):
     for name, picks in program:
         ours, theirs, domains = PRIMITIVES[name]
         operands = [nodes[pick % len(nodes)] for pick in picks[: len(domains)]]
-        if name in ("log", "sqrt", "**"):
+        if name in ("log", "sqrt", "**", "log2", "log10", "log1p"):
             operands[0] = 2 + squash(operands[0])
+        if name in ("tan", "arcsin", "arccos", "sinh", "cosh", "expm1"):
+            operands[0] = 0.9 * squash(operands[0])
         if name == "/":
             operands[1] = 2 + squash(operands[1])
         result = (theirs if reference else ours)(*operands)

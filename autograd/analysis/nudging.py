@@ -8,17 +8,20 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from autograd import bulk
+from autograd.analysis.nodes import leaves_of
 from autograd.analysis.paths import between
 from autograd.engine import Value, as_value, sweep
 from autograd.output import text
+from autograd.output.names import label_of, printable
 from autograd.output.notation import Notation
 from autograd.output.tables import Report, Table
-from autograd.support import arguments, containers
+from autograd.support import containers, declarations
 
 AGREE = 1e-6  # the relative difference that always counts as agreement
 RESOLVE = 1e-4  # the widest relative error bar that a verdict may rest on
@@ -61,34 +64,44 @@ class GradCheck(Report):
         return Table(f"gradcheck: {agreed} of {len(self.rows)} slopes confirmed", table)
 
 
-def gradcheck(f: Callable[..., Value], point: Iterable[float]) -> GradCheck:
+def gradcheck(f: Callable[..., Value], point: Any) -> GradCheck:
     """Compare the gradient of `f(*point)` with slopes found by nudging each input. `f` takes one Value an input.
+
+    The point may instead be Values that `f()` reads, such as a model's parameters. Each is nudged, and put back.
 
     >>> bool(gradcheck(lambda a, b: (a * b).tanh(), [1.0, 0.5]))
     True
-    >>> gradcheck(abs, [0.0]).rows[0].verdict
+    >>> w = Value(0.0)
+    >>> gradcheck(lambda: abs(w), [w]).rows[0].verdict
     'kink'
     """
-    at = [arguments.number(x) for x in containers.one_or_many("the point", point)]
-    if not at:
+    given = containers.one_or_many("the point", point.parameters() if hasattr(point, "parameters") else point)
+    in_place = any(isinstance(x, Value) for x in given)
+    xs = leaves_of("the point", given) if in_place else [Value(x) for x in given]
+    if not xs:
         raise ValueError("gradcheck needs at least one input")
-    xs = [Value(x) for x in at]
-    y = as_value(f(*xs))
+    inputs = xs if not in_place else given if declarations.accepts(f, len(given)) else []
+    y = as_value(f(*inputs))
     grads = sweep(between(xs, y))
     # Each node is rounded, and its gradient says how far that moves the output.
     noise = sys.float_info.epsilon * sum(abs(node.data * g) for node, g in grads.items() if node.op) + math.ulp(y.data)
+    if in_place and y.op and f(*inputs) is y:
+        raise ValueError("f returns a Value that was computed earlier, which no nudge can move. Compute it inside f")
 
-    def curve(i: int) -> Curve:
+    def curve(x: Value) -> Curve:
         @cache
         def nudged(h: float) -> float:
-            try:
-                return as_value(f(*[Value(x + h * (k == i)) for k, x in enumerate(at)])).data
-            except (ArithmeticError, ValueError):
-                return math.nan
+            with bulk.restoring(xs):
+                try:
+                    x.data += h
+                    return as_value(f(*inputs)).data
+                except (ArithmeticError, ValueError):
+                    return math.nan
 
         return nudged
 
-    return GradCheck(tuple(_check(f"#{i + 1}", at[i], grads.get(x, 0.0), curve(i), noise) for i, x in enumerate(xs)))
+    names = [printable(label_of(x)) or f"#{i}" for i, x in enumerate(xs, 1)]
+    return GradCheck(tuple(_check(name, x.data, grads.get(x, 0.0), curve(x), noise) for name, x in zip(names, xs)))
 
 
 def _check(name: str, x: float, backprop: float, f: Curve, noise: float) -> Check:

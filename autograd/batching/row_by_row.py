@@ -58,7 +58,8 @@ class Notice:
             self.said = True
             print(
                 f"\nchainrule is running row by row, because {self.reason}. To run whole batches at once, keep to "
-                "arithmetic on local variables, with maximum, minimum, relu or step in place of a branch. If the code "
+                "arithmetic on local variables, with maximum, minimum, relu or step in place of a branch, and lookup "
+                "in place of table[int(x)]. If the code "
                 'does compute one fixed formula, say so with engine="batched".',
                 file=sys.stderr,
             )

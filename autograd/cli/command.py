@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import io
 import sys
+import textwrap
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -14,13 +15,15 @@ from autograd.output.files import format_of
 from autograd.output.text import number
 from autograd.stepping import explanation
 from autograd.support import arguments
+from autograd.worksheet import worksheet
 
 _EXAMPLES = f"""examples:
   chainrule "tanh(w*x + b)" w=-3 x=2 b=6.5 -o graph.png
   chainrule "L = (w*x - 1)^2" w=3 x=2 --steps -o steps.html
+  chainrule "L = (w*x - 1)^2" w=3 x=2 --worksheet sheet.pdf --key key.pdf
 
 A formula has up to {MAX_LENGTH} characters: numbers, names, pi, e, + - * / ^, |x| and
-  {" ".join(FUNCTIONS)}"""
+{textwrap.fill(" ".join(FUNCTIONS), 78, initial_indent="  ", subsequent_indent="  ")}"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -44,6 +47,9 @@ def _parser() -> _Parser:
         metavar="FILE",
         help="write the graph (.png .svg .pdf .jpg .dot) or the steps (.html .gif .tex .txt; .pdf with --steps)",
     )
+    parser.add_argument("--blank", choices=["gradients", "values", "all"], help="leave these blank, to be filled in")
+    parser.add_argument("--worksheet", metavar="FILE.pdf", help="write a page to work through by hand")
+    parser.add_argument("--key", metavar="FILE.pdf", help="with --worksheet, write its answers too")
     parser.add_argument("--local", action="store_true", help="write each edge's local derivative on it")
     parser.add_argument("--dark", action="store_true", help="use a dark background")
     parser.add_argument("--digits", type=int, default=4, help="significant digits (default: 4)")
@@ -72,19 +78,27 @@ def _run(options: argparse.Namespace) -> None:
     variables = parse_variables(options.variables)
     result = parse_formula(options.formula, variables)
     name = result.label
+    if options.key and not options.worksheet:
+        raise ValueError("--key goes with --worksheet")
     result.backward()
     steps = explanation.explain(result, digits=digits)
     if options.output:
         format = format_of(options.output, dict.fromkeys(graph.FORMATS + explanation.FORMATS))
         if format in explanation.FORMATS and (options.steps or format not in graph.FORMATS):
+            if options.blank:
+                raise ValueError("--blank is for a graph or a worksheet, and the steps would give the answers away")
             steps.save(options.output, dark=options.dark)
         else:
-            graph.draw(result, options.output, local=options.local, dark=options.dark, digits=digits)
+            graph.draw(
+                result, options.output, local=options.local, dark=options.dark, digits=digits, blank=options.blank
+            )
+    if options.worksheet:
+        worksheet(result, options.worksheet, options.key, blank=options.blank or "all", digits=digits)
     if options.steps:
         print(steps)
     else:
         print(f"{name} = {number(result.data, digits)}")
         for variable in variables.values():
             print(f"∂{name}/∂{variable.label} = {number(variable.grad, digits)}")
-    if options.output:
-        print(f"wrote {options.output}")
+    for path in filter(None, [options.output, options.worksheet, options.key]):
+        print(f"wrote {path}")

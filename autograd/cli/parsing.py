@@ -19,6 +19,8 @@ CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(functions, name) for name in ("exp", "log", "sqrt", "sin", "cos", "tanh", "sigmoid", "softplus")},
     **{name: getattr(functions, name) for name in ("relu", "leaky_relu", "maximum", "minimum")},
+    **{op.name: op for op in functions.MORE},
+    "asin": functions.arcsin, "acos": functions.arccos, "atan": functions.arctan,
     "ln": functions.log, "abs": absolute, "max": functions.maximum, "min": functions.minimum,
 }  # fmt: skip
 _OPERATORS = {ast.Add: add, ast.Sub: subtract, ast.Mult: multiply, ast.Div: divide, ast.Pow: power}
@@ -123,6 +125,8 @@ def _build(node: ast.expr, variables: Mapping[str, Value]) -> Any:
         case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
             return _OPERATORS[type(op)](_build(left, variables), _build(right, variables))
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in FUNCTIONS:
+            if FUNCTIONS[name] in (functions.maximum, functions.minimum) and len(arguments) > 2:
+                return FUNCTIONS[name]([_build(argument, variables) for argument in arguments])
             counts = {"leaky_relu": (1, 2)}.get(name) or (len(FUNCTIONS[name].partials),)  # type: ignore[attr-defined]
             if len(arguments) not in counts:
                 raise ValueError(f"{name} takes {counts[0]} input(s), got {len(arguments)}")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from autograd.analysis.nodes import nodes_of
 from autograd.drawing.labels import Labels, legend_for
+from autograd.drawing.marks import Blank, marks_for
 from autograd.drawing.outline import Outline, columns, detours, effort, outline
 from autograd.engine import Value
 from autograd.output.colours import DARK, LIGHT, Theme
@@ -35,19 +36,19 @@ def draw(
     dpi: int = 150,
     dark: bool = False,
     legend: bool = True,
+    blank: Blank = None,
 ) -> Picture:
     """A picture of the graph behind one Value, or several. It shows itself in a notebook, and is saved to `path`.
 
     `local` writes each edge's local derivative on it. `collapse` draws a neuron as one node, and `weights` then
     writes each weight on its edge. `depth` keeps only the nodes within that many edges of the output.
-    `direction` is "LR", "TB", "RL" or "BT".
+    `direction` is "LR", "TB", "RL" or "BT". `blank` leaves room to write in, in place of the "gradients", the "values"
+    that are computed, "all" of both, or both for a list of nodes.
 
     >>> x = Value(3.0)
     >>> draw(x * x).source.count("->")
     2
     """
-    from autograd.drawing.picture import Picture
-
     roots = nodes_of("what to draw", root)
     if not roots:
         raise ValueError("there is nothing to draw: the list is empty")
@@ -57,9 +58,21 @@ def draw(
     digits, dpi = arguments.whole("digits", digits), arguments.whole("dpi", dpi)
     format = None if path is None else format_of(path, FORMATS)
     shown = outline(roots, collapse, None if depth is None else arguments.whole("depth", depth, least=0))
+    has_grads = any(root.has_grad for root in roots)  # or else any on a leaf is left over from another graph
+    marks = marks_for(shown, {node: node.grad for node in shown if has_grads and node.has_grad}, blank)
+    labels = Labels(roots, shown, marks, DARK if dark else LIGHT, digits, collapse)
+    picture = described(labels, direction, dpi, local=local, weights=weights, legend=legend)
+    if path is not None:
+        write_whole(path, picture.source.encode() if format in ("dot", "gv") else picture.pipe(format))
+    return picture
 
-    theme = DARK if dark else LIGHT
-    labels = Labels(roots, shown, theme, digits, collapse)
+
+def described(
+    labels: Labels, direction: str, dpi: int, *, local: bool = False, weights: bool = False, legend: bool = False
+) -> Picture:
+    from autograd.drawing.picture import Picture
+
+    shown, theme, collapse = labels.shown, labels.theme, labels.collapse
     layers = _layers(shown) if collapse else []
     font = {"fontname": GRAPHVIZ_FONT, "fontcolor": theme.ink}
     picture = Picture(
@@ -87,10 +100,9 @@ def draw(
         with picture.subgraph(graph_attr={"rank": "same"}, edge_attr={"style": "invis"}) as column:
             column.edges(pairwise(ids[node] for node in layer))
     if legend:
-        picture.attr(label=legend_for({node.role for node in shown}, bool(labels.grads), local, theme), fontsize="11")
-
-    if path is not None:
-        write_whole(path, picture.source.encode() if format in ("dot", "gv") else picture.pipe(format))
+        picture.attr(
+            label=legend_for({node.role for node in shown}, bool(labels.marks.grads), local, theme), fontsize="11"
+        )
     return picture
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from html import escape
 
 from autograd.analysis.recorded import recorded_numbers
+from autograd.drawing.marks import Marks
 from autograd.drawing.outline import Outline, sources_of
 from autograd.drawing.slopes import edge_slopes
 from autograd.engine import Value, add, topological_order
@@ -16,16 +17,16 @@ from autograd.output.notation import MOST_TERMS, Formula, Pretty
 
 
 class Labels:
-    def __init__(self, roots: list[Value], shown: Outline, theme: Theme, digits: int, collapse: bool) -> None:
+    def __init__(
+        self, roots: list[Value], shown: Outline, marks: Marks, theme: Theme, digits: int, collapse: bool
+    ) -> None:
+        self.marks = marks
         self.shown, self.theme, self.n, self.collapse = shown, theme, Pretty(digits), collapse
         seen: set[Value] = set()
         everything = [node for root in roots if root not in seen for node in topological_order(root, seen)]
         self.names = unique_names(everything, roots[0] if len(roots) == 1 else None)  # the same as explain's
         self.numbers = recorded_numbers(shown)
-        self.grads: dict[Value, float] = {}
-        if any(root.has_grad for root in roots):  # else any gradient on a leaf is left over from another graph
-            self.grads = {node: node.grad for node in shown if node.has_grad and node.role != "constant"}
-        self.largest = max(map(abs, self.grads.values()), default=0.0)
+        self.largest = max(map(abs, marks.grads.values()), default=0.0)
 
     def is_unit(self, node: Value) -> bool:
         return self.collapse and node.unit_inputs is not None
@@ -34,27 +35,38 @@ class Labels:
         return not self.shown[node] and any(x.role != "constant" for x in sources_of(node, self.collapse))
 
     def box(self, node: Value) -> str:
-        theme, value = self.theme, self.n.numeral(self.numbers[node])
+        theme, marks, is_blank = self.theme, self.marks, node in self.marks.blank_values
+        value = "" if is_blank else self.n.numeral(self.numbers[node])
         name = _text(self.names[node], bold=True, size=15) + "&nbsp;=&nbsp;" if node in self.names else ""
         extras = []
-        if self.numbers[node] != node.data:
+        if self.numbers[node] != node.data and not is_blank:
             extras.append(_cell(_text(f"now {self.n.numeral(node.data)}", colour=theme.muted, size=11)))
-        if node in self.grads:
-            colour = gradient_colour(self.grads[node], self.largest, theme)
-            extras.append(_cell(f"grad {self.n.numeral(self.grads[node])}", colour))
+        if node in marks.blank_grads:
+            extras.append(_room("grad", theme))
+        elif node in marks.grads:
+            colour, words = (
+                gradient_colour(marks.grads[node], self.largest, theme),
+                f"grad {self.n.numeral(marks.grads[node])}",
+            )
+            extras.append(_room(words, theme) if marks.roomy else _cell(words, colour))
+        if node in marks.remarks:
+            extras.append(_cell(_text(marks.remarks[node], bold=True, colour=theme.paper), theme.highlight))
         if node.op is None:
             return _table([[_cell(name + _text(value + "\xa0" * len(extras))), *extras]])
         first, *rest = self._formula(node)
         rows = [name + _text(first), *map(_text, rest)]
         cells = [f'<td port="t{k}" bgcolor="{theme.operation}">{row}</td>' for k, row in enumerate(rows)]
-        return _table([[cell] for cell in (*cells, _cell(_text(f"= {value}")), *extras)])
+        result = _room(f"= {value}", theme) if is_blank or marks.roomy else _cell(_text(f"= {value}"))
+        return _table([[cell] for cell in (*cells, result, *extras)])
 
     def edges(self, node: Value, local: bool, weights: bool) -> Iterator[tuple[Value, str, str | None]]:
         """For each edge into a node: its source, the row of the formula that it feeds, and its label."""
         if not self.shown[node]:
             return
         sources, is_unit = sources_of(node, self.collapse), self.is_unit(node)
-        slopes = edge_slopes(node, sources, is_unit) if local else {}
+        # A local derivative is made of its node's value and its inputs', so it would give a blank one away.
+        is_secret = not self.marks.blank_values.isdisjoint([node, *sources])
+        slopes = edge_slopes(node, sources, is_unit) if local and not is_secret else {}
         factors = _parameters_of(node) if weights and is_unit else []
         count, has_bias = divmod(len(sources), 2)
         for i, source in enumerate(sources):
@@ -64,6 +76,8 @@ class Labels:
             if i in slopes:
                 slope = "undefined" if (found := slopes[i]) is None else f"×{self.n.factor(found)}"
                 words.append(_text(slope, size=12, colour=self.theme.local))
+            elif local and is_secret:
+                words.append(_text("× ______", size=12, colour=self.theme.local))
             port = f"t{0 if i == 2 * count else i % count + has_bias}" if self._has_rows(node) else ""
             yield source, port, f"<{'<br/>'.join(words)}>" if words else None
 
@@ -124,6 +138,12 @@ def _text(words: str, *, bold: bool = False, size: int = 13, colour: str | None 
 
 def _cell(content: str, colour: str | None = None) -> str:
     return f'<td bgcolor="{colour}">{content}</td>' if colour else f"<td>{content}</td>"
+
+
+def _room(words: str, theme: Theme) -> str:
+    """A ruled space to write a number in."""
+    rule = f'border="1" sides="b" color="{theme.line}" bgcolor="{theme.paper}"'
+    return f'<td width="116" height="30" align="left" {rule}>{_text(words)}</td>'
 
 
 def _table(rows: list[list[str]]) -> str:

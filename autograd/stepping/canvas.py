@@ -21,6 +21,7 @@ from autograd.output.equations import Piece
 from autograd.output.fonts import plain_text
 
 DIGITS = "0123456789"
+Placed = list[tuple[Piece, float, float]]
 
 
 class Glyphs(NamedTuple):
@@ -101,6 +102,29 @@ def _mathtext(latex: str) -> Any:
     return text_to_path.get_glyphs_mathtext(font_for("", False), f"${latex}$")
 
 
+def flow(lines: list[list[Piece]], size: float, room: float) -> tuple[Placed, float, float]:
+    """Set equations side by side, in as many rows as it takes. Returns the pieces, and the width and height used."""
+    rows: list[list[tuple[Piece, float]]] = [[]]
+    x = widest = 0.0
+    for line in lines:
+        x += 1.7 * size * bool(x and line[0].text != "=")
+        widths = [size * (piece_glyphs(piece).width + 0.3) for piece in line]
+        for k, (piece, width) in enumerate(zip(line, widths)):
+            if rows[-1] and x + (width if k else sum(widths)) > room:
+                rows.append([])
+                x = size if k else 0
+            rows[-1].append((piece, x))
+            x += width
+            widest = max(widest, x - 0.3 * size)
+    placed, y = [], 0.0
+    for row in filter(None, rows):
+        glyphs = [piece_glyphs(piece) for piece, _ in row]
+        y += size * max(g.ascent for g in glyphs)
+        placed += [(piece, x, y) for piece, x in row]
+        y += size * (max(g.descent for g in glyphs) + 0.3)
+    return placed, widest, y
+
+
 class Canvas:
     """Coordinates are points from the top left, through `origin` and `scale`."""
 
@@ -134,6 +158,14 @@ class Canvas:
         up = self.top - y * self.size
         up = self.renderer.get_canvas_width_height()[1] - up if self.renderer.flipy() else up
         self.renderer.draw_text(context, self.left + x * self.size, up, words, font, 0)
+        context.restore()
+
+    def image(self, pixels: Any, x: float, y: float, width: float, height: float) -> None:
+        """RGBA rows from the top, in a PDF, at their own resolution."""
+        context, stretch = self._context(None, 0), Affine2D().scale(width * self.size, height * self.size)
+        self.renderer.draw_image(
+            context, self.left + x * self.size, self.top - (y + height) * self.size, pixels[::-1], stretch
+        )
         context.restore()
 
     def piece(self, piece: Piece, x: float, y: float, size: float, colour: str) -> None:

@@ -35,7 +35,7 @@ def still(scene: Scene, index: int, path: FilePath | None, dark: bool) -> images
     [figure] = _figures(scene, [index], dark, snug_height(scene))
     if path is not None:
         file = io.BytesIO()
-        figure.savefig(file, format=format_of(path, ("png", "svg", "pdf")), dpi=144, **_as_it_is(figure))
+        figure.savefig(file, format=format_of(path, ("png", "svg", "pdf")), dpi=144, **as_it_is(figure))
         write_whole(path, file.getvalue())
     return images.Still(images.png(images.with_few_colours([_pixels(figure, 90)])[0]))
 
@@ -53,7 +53,7 @@ def show(scene: Scene, format: str, dark: bool, progress: bool) -> bytes:
     file = io.BytesIO()
     with PdfPages(file) as pages:
         for figure in _figures(scene, indices, dark, HEIGHT):
-            pages.savefig(figure, **_as_it_is(figure))
+            pages.savefig(figure, **as_it_is(figure))
     return file.getvalue()
 
 
@@ -66,7 +66,7 @@ def _figures(scene: Scene, indices: Iterable[int], dark: bool, height: float) ->
         yield sheet.page
 
 
-def _as_it_is(figure: Figure) -> dict[str, Any]:
+def as_it_is(figure: Figure) -> dict[str, Any]:
     """Whatever the user's savefig settings are."""
     return {
         "facecolor": figure.get_facecolor(),

@@ -7,13 +7,12 @@ from collections.abc import Callable
 from functools import partial
 
 from autograd.engine import Value
-from autograd.output.equations import Line, Piece, prose, typeset
+from autograd.output.equations import Piece, prose, typeset
 from autograd.output.latex import Screen
-from autograd.output.notation import Notation, Pretty
+from autograd.output.notation import Pretty
 from autograd.stepping import layouts
 from autograd.stepping.recording import Recording
 from autograd.stepping.scene import LINE, Box, Frame, Scene, key, width_of
-from autograd.stepping.steps import Step
 
 MAX_NODES, MAX_STEPS = 300, 600
 LONGEST_FORMULA = 20  # characters in a box; the panel has the whole of a longer one
@@ -112,7 +111,7 @@ class _Stage:
             source = node.inputs[i]
             frame = Frame(
                 f"{title}, {k + 1} of {len(r.steps)}",
-                typeset(partial(_said, step, *rule), r.digits),
+                typeset(partial(step.typeset, *rule), r.digits),
                 texts=[(self.cells[taker][-1], self._total(step.after, due[taker] > 0))],
                 states=[(self.box[taker], "collecting" if due[taker] else "finished")],
                 tones=[
@@ -125,7 +124,3 @@ class _Stage:
             )
             scene.frames.append(scene.aim(frame, [self.box[node]], [self.box[source]], [k]))
         scene.frames.append(Frame("Done", typeset(r.results, r.digits)))
-
-
-def _said(step: Step, text: str, latex: str, notation: Notation) -> list[Line]:
-    return step.said(notation, latex if isinstance(notation, Screen) else text)

@@ -9,14 +9,11 @@ from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
 
 from autograd.output.colours import Theme, blend
-from autograd.output.equations import Piece
-from autograd.stepping.canvas import Canvas, piece_glyphs, text_glyphs
+from autograd.stepping.canvas import Canvas, Placed, flow, text_glyphs
 from autograd.stepping.scene import FONT_SIZE, Box, Curve, Frame, Rect, Scene, View
 
 WIDTH, HEIGHT, PANEL, SIDE = 960, 540, 150, 24  # points
 LEAST_SCALE, MOST_SCALE = 0.75, 1.6  # the least makes text 14 pixels high on a screen 1,280 wide
-
-Placed = list[tuple[Piece, float, float]]
 
 
 def snug_height(scene: Scene) -> float:
@@ -51,7 +48,7 @@ class Slides:
         for piece, x, y in placed:
             canvas.piece(piece, SIDE + x, top + 30 + y, size, getattr(theme, piece.tone or "ink"))
         if frame.keyed:
-            for piece, x, y in _flow(self.scene.key, 11, WIDTH - 2 * SIDE)[0]:
+            for piece, x, y in flow(self.scene.key, 11, WIDTH - 2 * SIDE)[0]:
                 canvas.piece(piece, SIDE + x, self.height - 19 + y, 11, getattr(theme, piece.tone or "ink"))
 
     def _panel(self, frame: Frame) -> tuple[float, float, Placed]:
@@ -59,7 +56,7 @@ class Slides:
         chrome = 30 + (22 if frame.keyed else 8)
         tries = [(PANEL, size) for size in (21, 19, 17, 15)] + [(self.height, size) for size in range(14, 3, -1)]
         for room, size in tries:
-            placed, width, height = _flow(frame.lines, size, WIDTH - 2 * SIDE)
+            placed, width, height = flow(frame.lines, size, WIDTH - 2 * SIDE)
             if chrome + height <= room and width <= WIDTH - 2 * SIDE:
                 break
         spare = max(0, PANEL - chrome - height) / 2
@@ -152,29 +149,6 @@ class Slides:
                 colour, bold = getattr(theme, tones.get(c, "muted" if quiet else "ink")), cell.bold or c in tones
                 x = corner[0] + cell.x - FONT_SIZE * text_glyphs(words, bold).width / 2
                 canvas.text(words, x, corner[1] + cell.y, FONT_SIZE, blend(theme.paper, colour, strength), bold)
-
-
-def _flow(lines: list[list[Piece]], size: float, room: float) -> tuple[Placed, float, float]:
-    """Set equations side by side, in as many rows as it takes. Returns the pieces, and the width and height used."""
-    rows: list[list[tuple[Piece, float]]] = [[]]
-    x = widest = 0.0
-    for line in lines:
-        x += 1.7 * size * bool(x and line[0].text != "=")
-        widths = [size * (piece_glyphs(piece).width + 0.3) for piece in line]
-        for k, (piece, width) in enumerate(zip(line, widths)):
-            if rows[-1] and x + (width if k else sum(widths)) > room:
-                rows.append([])
-                x = size if k else 0
-            rows[-1].append((piece, x))
-            x += width
-            widest = max(widest, x - 0.3 * size)
-    placed, y = [], 0.0
-    for row in filter(None, rows):
-        glyphs = [piece_glyphs(piece) for piece, _ in row]
-        y += size * max(g.ascent for g in glyphs)
-        placed += [(piece, x, y) for piece, x in row]
-        y += size * (max(g.descent for g in glyphs) + 0.3)
-    return placed, widest, y
 
 
 def _fill(box: Box, state: str, theme: Theme) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from autograd.output import text
 from autograd.output.equations import Line, Toned, Wording, joined, product
+from autograd.output.latex import Screen
 from autograd.output.notation import Notation
 
 MAX_PATHS = 1000
@@ -51,6 +52,9 @@ class Step:
             [local, "=", Toned(self.rule if rule is None else rule, "local")],
             [before, "+", *product(notation, *numbers), "=", after],
         ]
+
+    def typeset(self, rule: str, latex_rule: str, notation: Notation) -> list[Line]:
+        return self.said(notation, latex_rule if isinstance(notation, Screen) else rule)
 
     def __str__(self) -> str:
         return "      ".join(map(joined, self.said(Notation())))

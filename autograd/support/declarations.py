@@ -14,9 +14,9 @@ def check(op: Any) -> None:
     if op.variadic and len(partials) != 1:
         raise TypeError(f"{name} needs one function of (inputs, out) that returns all of its partials")
     inputs = 1 if op.variadic else len(partials)
-    if not _accepts(op.value, inputs):
+    if not accepts(op.value, inputs):
         raise TypeError(f"{name} has {inputs} partial(s), so its value function must take {inputs} input(s)")
-    if not all(_accepts(partial, inputs + 1) for partial in partials):
+    if not all(accepts(partial, inputs + 1) for partial in partials):
         raise TypeError(f"each partial of {name} must take the {inputs} input(s) and then the output")
 
 
@@ -28,7 +28,7 @@ def all_partials(op: Any, at: Sequence[Any]) -> Sequence[Any]:
     return slopes
 
 
-def _accepts(function: Callable[..., Any], count: int) -> bool:
+def accepts(function: Callable[..., Any], count: int) -> bool:
     try:
         inspect.signature(function).bind(*range(count))
     except ValueError:  # some built-in functions do not publish a signature

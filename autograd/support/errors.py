@@ -10,6 +10,11 @@ from autograd.support import arguments
 
 _DOMAINS = {
     "log": "log needs a positive number. For the log of a probability, use cross_entropy or logsumexp",
+    "log2": "log2 needs a positive number",
+    "log10": "log10 needs a positive number",
+    "log1p": "log1p needs a number above -1",
+    "arcsin": "arcsin needs a number from -1 to 1",
+    "arccos": "arccos needs a number from -1 to 1",
     "sqrt": "sqrt needs a number that is not negative",
     "**": "a negative number has no real fractional power. Use abs(x) ** n and put the sign back",
 }

@@ -23,6 +23,17 @@ class ValueManners:
 
     if TYPE_CHECKING:
         label: str
+        # autograd.functions adds these.
+        tan: Callable[[], Self]
+        arcsin: Callable[[], Self]
+        arccos: Callable[[], Self]
+        arctan: Callable[[], Self]
+        sinh: Callable[[], Self]
+        cosh: Callable[[], Self]
+        log2: Callable[[], Self]
+        log10: Callable[[], Self]
+        log1p: Callable[[], Self]
+        expm1: Callable[[], Self]
 
         @property
         def data(self) -> float: ...

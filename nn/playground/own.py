@@ -33,9 +33,9 @@ class Own:
                 f"{MAX_NEURONS} neurons in one, and about 300 weights between them"
             )
         try:
-            storage.as_text(model)
+            storage.whole(model)
         except (ValueError, TypeError) as error:
-            raise ValueError(f"the playground takes only a model that can be saved, and {error}") from None
+            raise ValueError(f"the playground takes only plain networks, and {error}") from None
         output = name_of(last[0].activation)
         source = _source(model, X, y, must_classify=len(last) > 1)
         loss = "softmax_cross_entropy" if len(last) > 1 else "square"

@@ -14,7 +14,6 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-import nn
 from autograd import engine
 from autograd.output import frames
 from autograd.output.files import FilePath
@@ -31,7 +30,7 @@ RUNTIME = {
     "python_stdlib.zip": "python_stdlib.zip",
 }  # fmt: skip
 # By name, because PyPI's autograd may have its files in the same folder.
-OURS = "analysis batching bulk.py calculus.py cli drawing engine.py functions.py output stepping support"
+OURS = "analysis batching bulk.py calculus.py cli drawing engine.py functions.py output stepping support worksheet.py"
 PATIENCE = 600  # seconds, for one download
 
 
@@ -86,7 +85,7 @@ def _member(package: tarfile.TarFile, name: str) -> bytes:
 
 def _our_source() -> bytes:
     """With no dates in it, so that the same code gives the same bytes."""
-    parts = [Path(nn.__file__).parent, *(Path(engine.__file__).with_name(name) for name in OURS.split())]
+    parts = [Path(__file__).parents[1], *(Path(engine.__file__).with_name(name) for name in OURS.split())]
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for part in parts:

@@ -24,8 +24,17 @@ def inputs_for(model: Any, X: Any, name: str = "X") -> Array:
 
 def examples_for(model: Any, X: Any, y: Any, prefix: str = "") -> tuple[Array, Array]:
     """X and y as tables of the same length. They are copies, so nothing can change them during a run."""
+    import numpy as np
+
     from autograd.batching.tables import as_array, same_length
 
     names = f"{prefix}X", f"{prefix}y"
-    X, y = same_length({names[0]: inputs_for(model, X, names[0]), names[1]: as_array(names[1], y)}).values()
+    table = inputs_for(model, X, names[0])
+    try:
+        targets = as_array(names[1], y)
+    except ValueError as error:
+        if any(isinstance(label, str) for label in np.asarray(y, dtype=object).flat):
+            error.args = (f"{error} For text labels, use nn.estimators.Classifier, which also scales the columns",)
+        raise
+    X, y = same_length({names[0]: table, names[1]: targets}).values()
     return X.copy(), y.reshape(len(y), -1).copy()

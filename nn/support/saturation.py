@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from autograd.engine import Op, Value, subtract
-from autograd.functions import dot, logsumexp, sigmoid, softplus
+from autograd.functions import dot, equal, logsumexp, sigmoid, softplus
 from autograd.support import trust
 from autograd.support.deferred import np
-from nn.support import targets
 
 MILD = 5  # up to this size of z, the textbook formula is good to 14 digits
 TINY = 1e-300  # a probability below this counts as 0, since 1/p would be on the edge of overflow
@@ -26,7 +25,7 @@ def from_scores(scores: Sequence[Any], label: Any) -> Any:
     """logsumexp(scores) - scores[label], subtracting first, so that an offset shared by all costs no digits."""
     if isinstance(label, Value):
         # As when a batch is traced: choose by arithmetic, since indexing would need the label's number.
-        right = dot([targets.equal(label, k) for k in range(len(scores))], scores)
+        right = dot([equal(label, k) for k in range(len(scores))], scores)
     else:
         right = scores[int(label)]
     return logsumexp([subtract(score, right) for score in scores])

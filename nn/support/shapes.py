@@ -48,11 +48,11 @@ def vector(what: str, numbers: Any, length: int) -> list[float]:
     return _floats(numbers)
 
 
-def matrix(what: str, rows: Any, height: int, width: int) -> list[float]:
+def matrix(what: str, rows: Any, height: int, width: int, meaning: str = "outputs x inputs") -> list[float]:
     """The numbers of a matrix, row after row."""
     rows = [containers.flat(f"a row of {what}", row) if containers.is_many(row) else row for row in items(what, rows)]
     if len(rows) != height or any(not containers.is_many(row) or len(row) != width for row in rows):
-        raise ValueError(f"{what} must be {height} x {width} (outputs x inputs), got {_shape(rows)}")
+        raise ValueError(f"{what} must be {height} x {width} ({meaning}), got {_shape(rows)}")
     return list(chain.from_iterable(map(_floats, rows)))
 
 

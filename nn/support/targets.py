@@ -37,4 +37,3 @@ class_number = _check(
 probability = _check(
     "probability", lambda p: (p >= 0) & (p <= 1), "cross_entropy takes a probability from 0 to 1. Apply sigmoid first"
 )
-equal = Op("equal", lambda a, b: float(a == b), lambda *at: 0.0, lambda *at: 0.0, vectorized=np.equal)

@@ -46,7 +46,7 @@ def test_formulas_read_as_they_do_on_paper(words, expected, capsys):
     ("words", "cause"),
     [
         (["w*x", "x=1"], "w has no value"),
-        (["tan(x)", "x=1"], "unknown function tan"),
+        (["erf(x)", "x=1"], "unknown function erf"),
         (["2x", "x=1"], "2*x"),
         (["2|x|", "x=1"], "2*|x|"),
         (["|x", "x=1"], "abs(x)"),

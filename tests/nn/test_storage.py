@@ -3,12 +3,15 @@ import math
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pytest import approx
 
 import nn
+from autograd.engine import Value
 
 VERSION_1 = Path(__file__).with_name("model-v1.json")
+VERSION_3 = VERSION_1.with_name("model-v3.json")
 TEXT = VERSION_1.read_text("utf-8")
 
 
@@ -59,7 +62,7 @@ def edited(layer=None, **changes):
         ("", "cut short"),
         ("[" * 100_000, "not JSON"),
         ('{"cells": []}', "not a chainrule model"),
-        (edited(version=3), "version 3.*Upgrade"),
+        (edited(version=4), "version 4.*Upgrade"),
         (edited(version=2), "lacks 'subscripts'"),
         (edited(version=2, subscripts="up"), "'from-to'"),
         (edited(inputs=10**12), "layer 1.*got 3 x 2"),
@@ -88,23 +91,81 @@ class Doubled(nn.Layer):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"),
+    "change",
     [
-        (lambda m: m.layers.__setitem__(0, nn.Layer(2, 2, abs)), "custom activation abs"),
-        (lambda m: m.layers.__setitem__(0, Doubled(2, 2)), "Doubled"),
-        (lambda m: m.layers.__setitem__(0, nn.Module()), "Module"),
-        (lambda m: setattr(m.layers[0].neurons[0], "b", m.layers[0].neurons[1].b), "tied"),
-        (lambda m: setattr(m.layers[0].neurons[0], "activation", "tanh"), "differ"),
-        (lambda m: setattr(m, "scale", 2), "extra attribute 'scale'"),
+        lambda m: m.layers.__setitem__(0, nn.Layer(2, 2, abs)),
+        lambda m: m.layers.__setitem__(0, Doubled(2, 2)),
+        lambda m: setattr(m.layers[0].neurons[0], "w", m.layers[0].neurons[1].w),
+        lambda m: setattr(m.layers[0].neurons[0], "activation", "tanh"),
+        lambda m: setattr(m, "scale", Value(random.random())),
     ],
 )
-def test_what_cannot_be_stored_whole_is_refused_before_writing(change, cause, tmp_path):
-    model = nn.MLP(2, [2, 1])
+def test_a_design_that_a_file_cannot_hold_comes_back_only_into_a_model(change, tmp_path):
+    model, twin = nn.MLP(2, [2, 1]), nn.MLP(2, [2, 1])
+    change(model), change(twin)
+    nn.save(model, tmp_path / "m.json")
+    with pytest.raises(ValueError, match="parameters of a MLP.*into="):
+        nn.load(tmp_path / "m.json")
+    assert nn.load(tmp_path / "m.json", into=twin) is twin and whole(twin) == whole(model)
+
+
+class Mixed(nn.Module):
+    def __init__(self):
+        self.embedding, self.gain, self.size = nn.Embedding(2, 2), Value(0), 3
+        self.heads = {"a": nn.Neuron(2, bias=False), 7: [Value(0), 0.5]}
+        self.grid, self.itself, self.state = np.array([[Value(0)], [Value(0)]]), self, Value(0) * 2
+
+
+def test_version_3_opens_and_is_written_as_it_was(tmp_path):
+    model = nn.load(VERSION_3, into=Mixed())
+    assert model.parameter_vector.tolist() == [1, 2, 3, 4, 0.1, 5, 6, 7, 8, 9]
+    nn.save(model, tmp_path / "m.json")
+    assert json.loads((tmp_path / "m.json").read_bytes()) == json.loads(VERSION_3.read_bytes())
+
+
+def test_version_1_goes_into_a_model_too():
+    model = nn.load(VERSION_1, into=nn.MLP(2, [3, 1]))
+    assert model.parameter_vector.tolist() == nn.load(VERSION_1).parameter_vector.tolist()
+
+
+@pytest.mark.parametrize(
+    ("change", "edit", "cause"),
+    [
+        (lambda m: setattr(m, "extra", Value(1)), ("", ""), "it lacks extra"),
+        (lambda m: delattr(m, "gain"), ("", ""), "the model has no gain"),
+        (lambda m: m.heads.update(a=nn.Neuron(3, bias=False)), ("", ""), r"2 number\(s\) for heads\['a'\].w.* has 3"),
+        (lambda m: m.heads.update({7: [m.gain, 0.5]}), ("", ""), "cannot be both"),
+        (lambda m: None, ("9.0", "NaN"), "finite"),
+        (lambda m: None, ("9.0", '"9"'), "real number"),
+        (lambda m: None, ("[9.0]", "9"), "lists of numbers"),
+    ],
+)
+def test_a_mismatch_is_named_and_changes_nothing(change, edit, cause, tmp_path):
+    model = Mixed()
     change(model)
-    (tmp_path / "m.json").write_text("old")
+    before = whole(model)[1]
+    (tmp_path / "m.json").write_text(VERSION_3.read_text().replace(*edit))
     with pytest.raises(ValueError, match=cause):
-        nn.save(model, tmp_path / "m.json")
-    assert (tmp_path / "m.json").read_text() == "old"
+        nn.load(tmp_path / "m.json", into=model)
+    assert whole(model)[1] == before
+
+
+def test_a_parameter_with_no_lasting_name_is_refused_before_writing(tmp_path):
+    class Hiding(nn.Module):
+        def parameters(self):
+            return [Value(1)]
+
+    keyed = Mixed()
+    keyed.heads[object()] = Value(1)
+    for model, cause in [
+        (Hiding(), "has no name"),
+        (keyed, "dict's keys"),
+        (nn.Module(), "no parameters"),
+        ([], "list"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            nn.save(model, tmp_path / "m.json")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):

@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 
 from autograd.engine import Value
+from autograd.functions import MORE
 
-_METHODS = "exp log sqrt sin cos tanh sigmoid softplus relu leaky_relu"
+_METHODS = "exp log sqrt sin cos tanh sigmoid softplus relu leaky_relu " + " ".join(op.name for op in MORE)
 _NAMES = {
     builtins: "abs all any bool divmod enumerate filter float int iter len list map max min next pow range reversed "
     "round slice sorted sum super tuple zip",

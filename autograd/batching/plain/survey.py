@@ -19,7 +19,7 @@ from autograd.batching.plain import harmless, reasons
 from autograd.batching.plain.instructions import Use, uses_of
 from autograd.batching.plain.reasons import Line
 from autograd.batching.plain.snapshot import Snapshot
-from autograd.engine import Op, Value, VariadicOp
+from autograd.engine import Op, Value
 from autograd.support import trust
 
 # Special methods that no formula sets off. Any other may run without being named.
@@ -103,7 +103,7 @@ class Survey:
             self._add_values([thing], name, line)
         elif kind in (list, tuple, dict, np.ndarray):
             inside = self._contents(thing, name, line)
-        elif kind in (FunctionType, Op, VariadicOp) and (names := trust.attributes_read(thing)) is not None:
+        elif isinstance(thing, FunctionType | Op) and (names := trust.attributes_read(thing)) is not None:
             self._names = dict.fromkeys(names, line) | self._names
         elif isinstance(thing, Op):
             self._snapshot.object(thing)

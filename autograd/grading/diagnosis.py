@@ -1,0 +1,111 @@
+"""Name the likely mistake behind a wrong result.
+
+The cases come from the smallest up. Each adds one new thing to those that have passed, and that gets the blame.
+"""
+
+from __future__ import annotations
+
+from autograd.engine import Value
+from autograd.grading.cases import OPERATIONS, POINT, Case, Outcome, agree, run
+from autograd.grading.report import Failure
+from autograd.output.names import printable
+
+ADVICE = {
+    "missing operation": "The class has no {method}.",
+    "missing reflected method": "With a plain number on the left, Python calls {reflected}, and the class has none.",
+    "plain number": "{method} must accept a plain number too. Wrap it in a node first.",
+    "raises": "It raised an error in {stage}.",
+    "wrong value": "The forward computation of {operation} is wrong.",
+    "operands swapped": "{reflected}(self, other) must compute other {operation} self, and not self {operation} other.",
+    "not seeded": "The output is not seeded with 1. backward() must set self.grad = 1 before it sweeps.",
+    "no gradient": "No gradient reaches the inputs of {operation}. Does its result remember them, and its local rule?",
+    "swapped local rule": "The local rule of {operation} is swapped: each input gets the other's derivative.",
+    "wrong local rule": "The local rule of {operation} is wrong.",
+    "order reversed": (
+        "The order is reversed, or the sweep stops after one node. It must start at the output and end at the leaves: "
+        "go through the topological order backwards."
+    ),
+    "arriving gradient": "In {operation}, the arriving gradient is not multiplied in: each share is local * out.grad.",
+    "overwritten": "The rule of {operation} uses = for +=. A node that is used twice must add up what it gets.",
+    "visited twice": (
+        "A node is visited twice, and passes its gradient on each time. Either there is no topological order, only "
+        "recursion, or the order lists a node more than once for want of a visited set."
+    ),
+    "no topological order": (
+        "A node passes its gradient on before all of it has arrived. The sweep needs a topological order, in which a "
+        "node is added only after its inputs."
+    ),
+}
+OF_ONE_FORM = ("missing reflected method", "plain number", "operands swapped")
+OF_THE_FORWARD_PASS = ("missing operation", "raises", "wrong value")
+OF_THE_SWEEP = ("not seeded", "order reversed", "visited twice", "no topological order")
+
+
+class Doctor:
+    """`failures` holds the smallest case that shows each mistake."""
+
+    def __init__(self, present: list[str]) -> None:
+        self.present, self.failures = present, list[Failure]()
+
+    def finds_fault(self, case: Case, theirs: Outcome, ours: Outcome) -> bool:
+        wrong = [name for name, x in theirs.numbers.items() if not agree(x, ours.numbers[name])]
+        if not wrong and theirs.error is None:
+            return False
+        mistake = self._raised(case, theirs) if theirs.error else _mistake(case, theirs, ours, wrong)
+        quantity = wrong[0] if wrong else "y.data"
+        got = theirs.numbers[quantity] if wrong else printable(f"{type(theirs.error).__name__}: {theirs.error}")
+        if not self._is_explained(case, mistake, got):
+            method = OPERATIONS[case.operation]
+            words = {"operation": case.operation, "method": method, "reflected": f"__r{method[2:]}"}
+            advice = ADVICE[mistake].format(stage=theirs.failed_in, **words)
+            if mistake not in OF_THE_SWEEP and case.operation in ("-", "/", "neg") and self.failures:
+                advice += " If it is built from an operation above, mend that one first."
+            expected = ours.numbers[quantity]
+            self.failures.append(
+                Failure(case.code, case.inputs, quantity, expected, got, case.operation, mistake, advice)
+            )
+        return True
+
+    def _raised(self, case: Case, theirs: Outcome) -> str:
+        if case.operation not in self.present:
+            return "missing operation"
+        if theirs.failed_in != "the expression":
+            return "raises"
+        if case.purpose == "reflected" and "unsupported operand" in str(theirs.error):
+            return "missing reflected method"
+        return "plain number" if case.purpose in ("number", "reflected") else "raises"
+
+    def _is_explained(self, case: Case, mistake: str, got: float | str) -> bool:
+        """Whether it may only be an echo of a failure that is already listed."""
+        for earlier in self.failures:
+            if earlier.mistake in OF_ONE_FORM:
+                is_echo = (earlier.operation, earlier.mistake) == (case.operation, mistake)
+            else:
+                is_echo = earlier.operation in (case.operation, case.helper)
+                is_echo |= earlier.mistake in OF_THE_SWEEP and mistake not in (*OF_ONE_FORM, *OF_THE_FORWARD_PASS)
+                is_echo |= isinstance(got, str) and earlier.got == got and mistake != "missing operation"
+            if is_echo:
+                return True
+        return False
+
+
+def _mistake(case: Case, theirs: Outcome, ours: Outcome, wrong: list[str]) -> str:
+    got, expected = ([x for name, x in outcome.numbers.items() if name != "y.data"] for outcome in (theirs, ours))
+    if "y.data" in wrong:
+        left, _, right = case.code.removeprefix("y = ").partition(f" {case.operation} ")
+        if case.purpose == "reflected":
+            swapped = run(case._replace(code=f"y = {right} {case.operation} {left}"), Value).numbers["y.data"]
+            return "operands swapped" if agree(theirs.numbers["y.data"], swapped) else "wrong value"
+        return "wrong value"
+    if case.purpose == "shared":
+        return "visited twice" if sum(got) > sum(expected) else "no topological order"
+    if case.purpose == "reused":
+        return "overwritten"
+    if case.purpose == "scaled":
+        if not any(got[:-1]):
+            return "order reversed" if case.operation in ("+", "*") else "no gradient"
+        is_unscaled = all(agree(x * POINT["c"], y) for x, y in zip(got[:-1], expected))
+        return "arriving gradient" if is_unscaled else "wrong local rule"
+    if not any(got):
+        return "no gradient" if theirs.seed else "not seeded"
+    return "swapped local rule" if len(got) == 2 and all(map(agree, got, expected[::-1])) else "wrong local rule"

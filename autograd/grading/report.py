@@ -1,0 +1,93 @@
+"""What `check_engine` found, as plain data that shows itself."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import asdict, dataclass, replace
+from html import escape
+from typing import Any
+
+from autograd.drawing.graph import described
+from autograd.drawing.labels import Labels
+from autograd.drawing.marks import marks_for
+from autograd.drawing.outline import outline
+from autograd.engine import Value, sweep, topological_order
+from autograd.grading.cases import Case, built
+from autograd.output.colours import LIGHT
+from autograd.output.frames import data_url
+from autograd.output.text import number
+
+MOST_PICTURES = 3
+
+
+@dataclass(frozen=True)
+class Failure:
+    expression: str
+    inputs: dict[str, float]
+    quantity: str  # such as "a.grad"
+    expected: float
+    got: float | str  # or the error that was raised
+    operation: str
+    mistake: str  # a short name, the same for every engine that makes it
+    advice: str
+
+    def __str__(self) -> str:
+        given = ", ".join(f"{name} = {number(x)}" for name, x in self.inputs.items())
+        got = self.got if isinstance(self.got, str) else number(self.got, 6)
+        numbers = f"{self.quantity}: expected {number(self.expected, 6)}, got {got}"
+        return f"{self.expression}, with {given}\n{numbers}\n{self.advice}"
+
+    def draw(self) -> Any:
+        """The expression's graph with the right gradients, and the wrong number marked."""
+        nodes = built(Case(self.expression, "", "", a=self.inputs["a"]), Value)
+        for name, node in nodes.items():
+            node.label = name
+        shown, (name, _, part) = outline([nodes["y"]]), self.quantity.partition(".")
+        yours = "yours raised" if isinstance(self.got, str) else f"your {part} {number(self.got)}"
+        marks = replace(marks_for(shown, sweep(topological_order(nodes["y"]))), remarks={nodes[name]: yours})
+        return described(Labels([nodes["y"]], shown, marks, LIGHT, 4, collapse=False), "LR", 90, local=True)
+
+
+@dataclass(frozen=True, repr=False)
+class EngineReport:
+    """True when every check passed. `score` is the share of them that did, from 0 to 1."""
+
+    name: str
+    score: float
+    passed: int
+    total: int
+    operations: list[str]  # those that the class has
+    failures: list[Failure]  # the smallest case for each mistake
+    remarks: list[str]  # which cost nothing
+
+    def __bool__(self) -> bool:
+        return not self.failures
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for `json.dumps`. A result that is not finite becomes text."""
+        data = asdict(self)
+        for failure in data["failures"]:
+            if isinstance(failure["got"], float) and not math.isfinite(failure["got"]):
+                failure["got"] = str(failure["got"])
+        return data
+
+    def _summary(self) -> str:
+        operations = " ".join(self.operations) or "none"
+        return f"{self.name} passed {self.passed} of {self.total} checks. Its operations: {operations}"
+
+    def __repr__(self) -> str:
+        failures = [f"{k}. " + str(failure).replace("\n", "\n   ") for k, failure in enumerate(self.failures, 1)]
+        return "\n\n".join([self._summary(), *failures, *(f"Remark: {remark}" for remark in self.remarks)])
+
+    def _repr_html_(self) -> str:
+        items = ""
+        for k, failure in enumerate(self.failures):
+            case, numbers, advice = map(escape, str(failure).split("\n"))
+            picture = data_url(failure.draw().pipe("png")) if k < MOST_PICTURES else ""
+            items += f"<li><code>{case}</code><br>{numbers}<br><b>{advice}</b>"
+            items += (
+                f'<br><img alt="Its graph, with the wrong number marked" src="{picture}">' * bool(picture) + "</li>"
+            )
+        remarks = "".join(f"<p>Remark: {escape(remark)}</p>" for remark in self.remarks)
+        body = f"<p><b>{escape(self._summary())}</b></p><ol>{items}</ol>{remarks}"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

@@ -1,0 +1,100 @@
+"""A page on which to work a graph through by hand, and its key."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograd.analysis.nodes import node_of
+from autograd.drawing.labels import Labels
+from autograd.drawing.marks import Blank, marks_for
+from autograd.drawing.outline import outline
+from autograd.engine import Value
+from autograd.output.colours import PRINT
+from autograd.output.equations import Line, Piece, joined, prose, typeset
+from autograd.output.files import FilePath, format_of, write_whole
+from autograd.output.latex import Screen
+from autograd.output.names import printable
+from autograd.output.notation import Pretty
+from autograd.stepping.recording import Recording, record
+
+if TYPE_CHECKING:
+    from autograd.stepping.paper import Paper
+
+MAX_NODES = 60
+
+
+def worksheet(
+    y: Value, path: FilePath, key: FilePath | None = None,
+    *, blank: Blank = "all", title: str = "The chain rule by hand", digits: int = 4,
+) -> None:  # fmt: skip
+    """Write a PDF with the formulas, the given numbers and the graph to fill in. `key` gets the answers and the steps.
+
+    `blank` is as for `draw`. The gradients are worked out afresh, and `.grad` is neither read nor changed.
+    """
+    from autograd.stepping.paper import Paper, best_picture
+
+    files = [path] if key is None else [path, key]
+    for file in files:
+        format_of(file, ["pdf"])
+    if len({Path(file).expanduser().resolve() for file in files}) < len(files):
+        raise ValueError("the sheet and its key need different files")
+    shown = outline([node_of("y", y)])
+    if y.op is None or len(shown) > MAX_NODES:
+        raise ValueError(f"a worksheet takes a computed Value of up to {MAX_NODES} nodes, and this has {len(shown)}")
+    r = record(y, "backward", None, digits)
+    sheet = replace(marks_for(shown, r.derivatives, blank), roomy=True)
+    answers = replace(marks_for(shown, r.derivatives), roomy=True)
+
+    papers, direction = [], None
+    for marks in [sheet, answers][: len(files)]:
+        paper = Paper()
+        paper.heading(printable(title) + (": key" if marks is answers else ""), 17)
+        if marks is sheet:
+            paper.lines([prose("Name: " + "_" * 44)])
+            paper.lines([prose(_task(r, bool(sheet.blank_values), bool(sheet.blank_grads)))])
+        _state(paper, r)
+        direction, picture = best_picture(Labels([y], shown, marks, PRINT, digits, collapse=False), direction)
+        paper.picture(picture)
+        papers.append(paper)
+    if key is not None:
+        _work(papers[1], r)
+    for file, content in zip(files, [paper.pdf() for paper in papers]):
+        write_whole(file, content)
+
+
+def _task(r: Recording, values: bool, gradients: bool) -> str:
+    forward = "Work forwards, and write each box's value after its = sign."
+    backward = f"Work backwards, and write the derivative of {r.names[r.root]} by each box after its “grad”."
+    return " ".join([forward] * values + [backward] * gradients + [f"Keep {r.digits} significant digits."])
+
+
+def _state(paper: Paper, r: Recording) -> None:
+    n, nodes = Pretty(r.digits), [node for node in r.order if node in r.names]
+    given = {node: r.numbers[node] for node in sorted(nodes, key=r.names.__getitem__) if not node.op}
+    paper.heading("Formulas")
+    paper.lines(_as_text([n.name(r.names[x]).text, "=", n.definition(x, r.names)] for x in nodes if x.op))
+    is_rounded = any(float(n.numeral(x).replace("−", "-")) != x for x in given.values())
+    paper.heading("Given" + f", to {r.digits} digits" * is_rounded)
+    paper.lines(_as_text([n.name(r.names[x]).text, "=", n.numeral(number)] for x, number in given.items()))
+
+
+def _work(paper: Paper, r: Recording) -> None:
+    n = Pretty(r.digits)
+    paper.heading("Answers")
+    paper.lines(_as_text(sorted(r.results(n), key=joined)))
+    paper.heading("Forward pass")
+    for node in r.order:
+        paper.lines(_as_text([r.computation(node, n, numbers=True)] if node.op else []))
+    paper.heading(f"Backward sweep, from {joined(r.opening(n))}")
+    paper.lines([prose("A derivative marked “local” is that along one edge alone. Each total starts at 0.")])
+    for step, rule, latex in zip(r.steps, r.rules(n), r.rules(Screen(r.digits))):
+        paper.lines(typeset(partial(step.typeset, rule, latex), r.digits))
+
+
+def _as_text(lines: Iterable[Line]) -> list[list[Piece]]:
+    """Spelled as in the graph's boxes."""
+    return [prose(joined(line)) for line in lines]

@@ -1,0 +1,105 @@
+"""scikit-learn estimators over `fit`, for a table with any labels and any units."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError('nn.estimators needs scikit-learn 1.6 or later: pip install "scikit-learn>=1.6"') from error
+
+from autograd.batching.tables import Array
+from autograd.support import containers
+from nn.activations import Activation
+from nn.modules import MLP
+from nn.optim import Rate
+from nn.support.scaling import Scale, folded
+from nn.training.trainer import fit
+
+__all__ = ["Classifier", "Regressor"]
+
+
+class _Network(BaseEstimator):  # type: ignore[misc]
+    def __init__(
+        self, hidden: int | Sequence[int] = (8,), *, activation: Activation = "tanh", epochs: int = 200,
+        lr: Rate = 0.02, batch_size: int | None = None, l1: float = 0, l2: float = 0, standardise: bool = True,
+        seed: int | None = 0,
+    ) -> None:  # fmt: skip
+        self.hidden, self.activation, self.standardise, self.seed = hidden, activation, standardise, seed
+        self.epochs, self.lr, self.batch_size, self.l1, self.l2 = epochs, lr, batch_size, l1, l2
+
+    def _train(self, X: Array, y: Array, nout: int, output: str, loss: str, targets: Scale) -> Self:
+        inputs = Scale.of(X) if self.standardise else Scale()
+        sizes = [*containers.one_or_many("hidden", self.hidden), nout]
+        model = MLP(X.shape[1], sizes, self.activation, output, seed=self.seed)
+        options: Any = {name: getattr(self, name) for name in ("epochs", "lr", "batch_size", "l1", "l2", "seed")}
+        history = fit(model, inputs.applied(X), targets.applied(y), loss, progress=False, **options)
+        # The scaling goes into the weights, so that `model_` and its snapshots take the table as it is.
+        grid = model.grid()
+        history.snapshots = {k: folded(vector, grid, inputs, targets) for k, vector in history.snapshots.items()}
+        model.parameter_vector = history.snapshots[len(history.loss)]
+        self.model_, self.history_ = model, history
+        return self
+
+    def _outputs(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return np.asarray(self.model_.predict(validate_data(self, X, dtype=float, reset=False)))
+
+
+class Classifier(ClassifierMixin, _Network):  # type: ignore[misc]
+    """An MLP with hidden layers of these sizes, trained by Adam on cross-entropy. The other arguments are `fit`'s.
+
+    After `fit`, `model_` is the network and `history_` its History. Its outputs follow the order of `classes_`: with
+    two classes, the one output is the probability of the second.
+
+    >>> Classifier().fit([[150], [160], [180], [190]], ["short", "short", "tall", "tall"]).predict([[185]]).tolist()
+    ['tall']
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=float)
+        check_classification_targets(y)
+        classes, places = np.unique(y, return_inverse=True)
+        if len(classes) < 2:
+            raise ValueError(f"y has only one class, {classes[0]}, so there is nothing to tell apart")
+        ending = (
+            (1, "sigmoid", "cross_entropy") if len(classes) == 2 else (len(classes), "linear", "softmax_cross_entropy")
+        )
+        self._train(X, places.astype(float), *ending, Scale())
+        self.classes_ = classes
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        """A row for each of X, and a column for each of `classes_`."""
+        outputs = self._outputs(X)
+        if outputs.ndim == 1:
+            return np.column_stack([1 - outputs, outputs])
+        powers = np.exp(outputs - outputs.max(axis=1, keepdims=True))
+        return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+
+    def predict(self, X: Any) -> Any:
+        picks = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[picks]
+
+
+class Regressor(RegressorMixin, _Network):  # type: ignore[misc]
+    """As `Classifier`, for one or several quantities, on the square loss. `history_` has that loss as standardised."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=float, y_numeric=True, multi_output=True)
+        y = np.asarray(y, float)
+        return self._train(X, y, y[0].size, "linear", "square", Scale.of(y) if self.standardise else Scale())
+
+    def predict(self, X: Any) -> Array:
+        return self._outputs(X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.datasets import load_wine
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import nn
+from nn.estimators import Classifier, Regressor
+
+WINE = load_wine(as_frame=True)
+X, NAMES = WINE.data, WINE.target_names[WINE.target]
+
+
+@parametrize_with_checks([Classifier(), Regressor()])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_a_table_with_text_labels_and_any_units_is_searched_in_a_pipeline():
+    search = GridSearchCV(make_pipeline(FunctionTransformer(), Classifier()), {"classifier__hidden": [(), 5]}, cv=3)
+    assert search.fit(X, NAMES).best_score_ > 0.93 and set(search.predict(X)) == set(NAMES)
+
+
+@pytest.mark.parametrize("labels", [NAMES, NAMES == "class_1"])
+def test_with_no_hidden_layer_the_probabilities_are_logistic_regressions(labels):
+    table = X[["alcohol", "proline"]]
+    expected = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10).fit(table, labels).predict_proba(table)
+    assert Classifier((), epochs=1500, lr=0.1).fit(table, labels).predict_proba(table) == approx(expected, abs=1e-4)
+
+
+def test_the_model_and_its_snapshots_take_the_table_as_it_is():
+    table, y = X[["alcohol", "magnesium"]], X[["proline", "hue"]]
+    regressor, expected = Regressor((), epochs=800).fit(table, y), LinearRegression().fit(table, y)
+    assert regressor.model_.weights[0] == approx(expected.coef_, rel=1e-5)
+    assert regressor.model_.predict(table) == approx(expected.predict(table), rel=1e-5)
+    assert regressor.history_.snapshots[800].tolist() == regressor.model_.parameter_vector.tolist()
+
+
+def test_fit_points_text_labels_to_the_classifier():
+    with pytest.raises(ValueError, match="nn.estimators.Classifier"):
+        nn.fit(nn.MLP(13, [3]), X, NAMES, "softmax_cross_entropy")
