@@ -23,8 +23,8 @@ def make(folder: Path) -> None:
     nn.explain(small, [1, 2], target=1, by="neuron").draw(2, folder / "neuron-step.png")
 
     X, labels = make_moons(100, noise=0.1, random_state=0)
-    model = nn.MLP(2, [8, 2, 1], activation="tanh", output="sigmoid", seed=0)
-    nn.fit(model, X, labels, "cross_entropy", epochs=200)
+    model = nn.MLP(2, [16, 16, 2, 1], ["tanh", "tanh", "linear"], output="sigmoid", init="uniform", seed=3)
+    nn.fit(model, X, labels, "cross_entropy", nn.SGD(model.parameters(), lr=0.1), epochs=600)
     nn.plots.feature_space(model, X, labels)[0].figure.savefig(folder / "features.png")
 
 

@@ -1,7 +1,9 @@
 """Checks for the exercises. Each says what is wrong with an answer, without giving the right one."""
 
+import dis
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 import nn
 from autograd.calculus import gradcheck
 from autograd.engine import Op, Value
+from autograd.grading import check_engine
 from autograd.support.arguments import choice
 
 CHECKS: dict[str, Callable[..., None]] = {}
@@ -19,6 +22,7 @@ CHECKS: dict[str, Callable[..., None]] = {}
 class Verdict:
     right: bool
     message: str
+    report: Any = None  # with pictures, for a notebook
 
     def __bool__(self) -> bool:
         return self.right
@@ -26,9 +30,12 @@ class Verdict:
     def __repr__(self) -> str:
         return self.message
 
+    def _repr_html_(self) -> str | None:
+        return None if self.report is None else self.report._repr_html_()
+
 
 class Wrong(Exception):
-    """Carries the hint."""
+    """Carries the hint, and perhaps a report."""
 
 
 class Unanswered(Exception):
@@ -44,11 +51,26 @@ def check(number: str, answer: Any, *context: Any) -> Verdict:
         return Verdict(
             False, f"{number}: not answered yet" + (" (the function returns nothing)." if callable(answer) else ".")
         )
-    except Wrong as hint:
-        return Verdict(False, f"✗ {number}: {hint}")
     except Exception as error:
-        return Verdict(False, f"✗ {number}: trying your answer raised {type(error).__name__}: {error}")
+        hint, *report = error.args if isinstance(error, Wrong) else [_explained(error, answer)]
+        if ignored := _ignored_arguments(answer):
+            hint = f"your function never uses its argument `{ignored[0]}`."
+        return Verdict(False, f"✗ {number}: {hint}", *report)
     return Verdict(True, f"✓ {number}: right.")
+
+
+def _explained(error: Exception, answer: Any) -> str:
+    if not callable(answer) and "not callable" in str(error):
+        return "give the function itself, with no brackets after its name."
+    return f"trying your answer raised {type(error).__name__}: {error}"
+
+
+def _ignored_arguments(answer: Any) -> list[str]:
+    if (code := getattr(answer, "__code__", None)) is None:
+        return []
+    reads = [step.argval for step in dis.get_instructions(code) if "LOAD_FAST" in step.opname]
+    used = {name for read in reads for name in (read if isinstance(read, tuple) else [read])} | set(code.co_cellvars)
+    return [name for name in code.co_varnames[: code.co_argcount] if name not in used]
 
 
 def exercise(number: str) -> Callable[[Callable[..., None]], None]:
@@ -69,6 +91,9 @@ def require(condition: Any, hint: str) -> None:
 def same(got: Any, right: Any, hint: str, *slips: tuple[Any, str], within: float = 1e-6) -> None:
     """Compare numbers or arrays. `slips` pairs the results of known mistakes with their own hints."""
     require(not isinstance(given(got), Value), "that is a Value. Give its plain number, from .data or .grad.")
+    require(not callable(got), "that is a function, and this needs its result.")
+    several = isinstance(got, list | tuple) and any(isinstance(x, Value) for x in got)
+    require(not several, "those are Values. Give their plain numbers, from .data or .grad.")
     require(not isinstance(got, str), "give a number, without quotes.")
     require(np.shape(got) == np.shape(right), f"expected {_shape(right)}, and got {_shape(got)}.")
     if not np.allclose(got, right, rtol=within):
@@ -117,7 +142,16 @@ def _(slopes: Any) -> None:
 @exercise("2.1")
 def _(divide: Any, Node: Any) -> None:
     u, v = Node(3), Node(4)
-    node = given(divide(u, v))
+    try:
+        node = given(divide(u, v))
+    except TypeError as error:
+        require("unsupported operand" not in str(error), "u and v are Nodes. Their numbers are u.number and v.number.")
+        raise
+    require(hasattr(node, "edges"), "that is not a Node. Return Node(the number, its edges), as `times` does.")
+    is_pairs = isinstance(node.edges, list | tuple) and all(
+        isinstance(e, list | tuple) and len(e) == 2 for e in node.edges
+    )
+    require(is_pairs and all(isinstance(x, Node) for x, _ in node.edges), "each edge is a pair: (a Node, a slope).")
     same(node.number, 0.75, "the node's own number is not u divided by v.")
     local = dict(node.edges)
     require(set(local) == {u, v}, "it needs two edges: (u, a slope) and (v, a slope).")
@@ -142,12 +176,26 @@ def _(slope: Any) -> None:
 
 @exercise("2.3")
 def _(descend: Any) -> None:
-    same(descend(0.0, 1), 1, "even one step is off. Check its size and direction.")
+    slips = (-1, "that goes uphill. Subtract the gradient."), (0, "w has not moved. Did you call backward()?")
+    same(descend(0.0, 1), 1, "even one step is off. Check its size, and how many you take.", *slips)
+    same(descend(1.0, 1), 1.8, "it is right from 0, but not from 1. Does w begin at `start`?")
+    require(
+        not np.allclose(descend(1.0, 4), 1.8), "it takes one step, whatever `steps` is. Is the return inside the loop?"
+    )
     same(
         descend(1.0, 4),
         5 - 4 * 0.8**4,
         "one step is right, but several are not. Is a gradient or a graph left over from the step before?",
     )
+
+
+@exercise("2.4")
+def _(engine: Any) -> None:
+    require(isinstance(engine, type), "give the class itself.")
+    with suppress(TypeError, AttributeError):  # the report will say more
+        given(engine(2.0) * engine(3.0))
+    if not (report := check_engine(engine, require=["+", "*", "tanh"])):
+        raise Wrong(str(report), report)
 
 
 @exercise("3.1")
@@ -226,11 +274,13 @@ def _(slope: Any) -> None:
 @exercise("5.2")
 def _(layer_backward: Any) -> None:
     W, a, g_prime, d = _arrays((2, 3), 3, 2, 2)
-    dW, db, da = given(layer_backward(W, a, g_prime, d))
+    result = given(layer_backward(W, a, g_prime, d))
+    require(isinstance(result, list | tuple) and len(result) == 3, "return three things, with commas between them.")
+    dW, db, da = result
     delta = d * g_prime
     same(db, delta, "dL/db is wrong. Start from δ.", (d, "the gradient must pass through the activation first."))
     same(dW, np.outer(delta, a), "dL/dW is wrong. Entry (j, l) pairs neuron j with input l.")
-    same(da, W.T @ delta, "dL/da' is wrong. Each input hears from every neuron.")
+    same(da, W.T @ delta, "the gradient for the layer before is wrong. Each input hears from every neuron.")
 
 
 @exercise("6.1")
@@ -300,10 +350,12 @@ def _(model: Any, X: Any, y: Any) -> None:
     require(
         len(model.layers) == 2 and model.layers[0].nout <= 4, "it must have one hidden layer, of at most four neurons."
     )
+    require(model.layers[0].neurons[0].activation == "relu", "its hidden neurons must be ReLUs.")
+    require(model.layers[1].neurons[0].activation == "sigmoid", 'its output must be a sigmoid: pass output="sigmoid".')
     score = nn.accuracy(model, X, y, "cross_entropy")
     require(
         score >= 0.95,
-        f"it gets {score:.0%} right. Has it trained long enough? How many straight edges can enclose a disc?",
+        f"it gets {score:.0%} right. Has it trained long enough? Has a neuron died? Try another seed.",
     )
 
 
@@ -318,9 +370,38 @@ def _(hypot: Any) -> None:
 
 @exercise("9.2")
 def _(derivative: Any) -> None:
+    same(derivative(lambda x: x * x, 3.0, 1), 6, "even the first derivative is wrong.", (9, "that is f's value."))
     for n in (1, 2, 3):
         same(
             derivative(lambda x: x**5, 2.0, n),
             math.perm(5, n) * 2.0 ** (5 - n),
             f"it is wrong for n = {n}. Differentiate the last result, not f.",
         )
+
+
+@exercise("10.1")
+def _(loss: Any) -> None:
+    slips = (
+        (-math.log(4), "the loss is minus the log."),
+        (2, "that is in base 2. Our log is the natural one."),
+        (math.log10(4), "that is in base 10. Our log is the natural one."),
+    )
+    same(loss, math.log(4), "the section on bigrams says what one letter costs.", *slips, within=0.01)
+
+
+@exercise("10.2")
+def _(followers: Any) -> None:
+    words = ["banana", "nab"]
+    shares = given(followers(words, "a"))
+    require(isinstance(shares, dict), "return a dict, from letters to shares.")
+    require("." in shares, "a word can end after this letter too. Put a full stop at each end of a word.")
+    require(shares.keys() == {"n", "b", "."}, "list just the letters that come straight after it.")
+    slip = [2, 1, 1], "those are counts. Divide each by their total."
+    same([shares[letter] for letter in "nb."], [0.5, 0.25, 0.25], "count every time that the letter comes up.", slip)
+    require(followers(words, ".") == {"b": 0.5, "n": 0.5}, 'after "." comes the first letter of each word.')
+
+
+@exercise("10.3")
+def _(gathered: Any) -> None:
+    slips = (8, "attention mixes the values. It does not pick one."), (8 * math.log(3), "apply the softmax first.")
+    same(gathered, 7, "turn the scores into shares that add up to 1, and mix the values.", *slips, within=0.01)

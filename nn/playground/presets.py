@@ -45,7 +45,7 @@ PRESETS = {
     "untangling": Preset(
         "The data untangles",
         "Watch the learned features: the hidden layers move the points until one straight line can part them.",
-        "data=circles&layers=6:tanh,4:tanh,2:tanh&optimizer=adam&rate=0.003&speed=100",
+        "data=circles&layers=8:tanh,8:tanh,2:linear&init=uniform&rate=0.1&speed=100",
     ),
     "features": Preset(
         "Features chosen by hand",

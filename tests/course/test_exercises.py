@@ -13,8 +13,9 @@ import nn
 from autograd.calculus import grad
 from autograd.engine import Op, Value
 from notebooks.exercises import CHECKS, check
+from tests.autograd.test_grading import engine
 
-FOLDER = Path(__file__).parents[1] / "notebooks"
+FOLDER = Path(__file__).parents[2] / "notebooks"
 NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
 RINGS, RING = make_circles(120, noise=0.07, factor=0.45, random_state=0)
 
@@ -25,7 +26,9 @@ class Node:
 
 
 def code_cells(notebook):
-    return [cell for cell in json.loads(notebook.read_bytes())["cells"] if cell["cell_type"] == "code"]
+    """But for those that open the playground, which are left for the reader to run."""
+    cells = json.loads(notebook.read_bytes())["cells"]
+    return [cell for cell in cells if cell["cell_type"] == "code" and "tags" not in cell["metadata"]]
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
@@ -51,8 +54,8 @@ def test_each_exercise_is_set_unanswered_and_its_solution_is_accepted(notebook):
     }
     solutions = (FOLDER / "solutions" / f"{notebook.name[:2]}.md").read_text("utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", solutions, re.DOTALL)), scope)
-    unanswered = re.findall(r"(\d\.\d): not answered", str(code_cells(notebook)))
-    assert list(verdicts) == unanswered == [number for number in CHECKS if number[0] == notebook.name[1]]
+    unanswered = re.findall(r"(\d+\.\d): not answered", str(code_cells(notebook)))
+    assert list(verdicts) == unanswered == [number for number in CHECKS if int(float(number)) == int(notebook.name[:2])]
     assert 2 <= len(verdicts) <= 4 and all(verdicts.values()), verdicts
 
 
@@ -86,6 +89,7 @@ MISTAKES = {
     "2.1": ([lambda u, v: Node(u.number / v.number, [(u, 1 / v.number), (v, u.number / v.number**2)]), Node], "rise"),
     "2.2": ([57], "two edges"),
     "2.3": ([descend_without_zeroing], "left over"),
+    "2.4": ([engine("grad += local", "grad = local")], "uses = for +="),
     "3.1": ([lambda w, b, X, y, l2: np.mean((X @ w + b - y) ** 2) + l2 * (w @ w + b * b)], "bias"),
     "3.2": ([(4, -1)], "worse"),
     "4.1": ([56], "only the weights"),
@@ -102,7 +106,10 @@ MISTAKES = {
     "8.1": ([lambda x1, x2: x1 + x2], "threshold"),
     "8.2": ([nn.MLP(2, [4, 1], output="sigmoid", seed=0), RINGS, RING], "trained"),
     "9.1": ([Op("hypot", math.hypot, lambda a, b, out: a / out, lambda a, b, out: b / (2 * out))], "for b"),
-    "9.2": ([lambda f, at, n: grad(f(x := Value(at)), x)], "n = 2"),
+    "9.2": ([lambda f, at, n: grad(f(x := Value(at)), x) + 0 * n], "n = 2"),
+    "10.1": ([2], "base 2"),
+    "10.2": ([lambda words, letter: {"n": 2, "b": 1, ".": 1} if words and letter else {}], "counts"),
+    "10.3": ([8], "mixes"),
 }
 
 
@@ -111,3 +118,31 @@ def test_a_typical_mistake_is_rejected_with_its_hint(number):
     answer, hint = MISTAKES[number]
     verdict = check(number, *answer)
     assert not verdict and hint in verdict.message
+
+
+def one_step_only(start, steps):
+    for _ in range(steps):
+        return start - 0.2 * (start - 5)
+
+
+@pytest.mark.parametrize(
+    ("number", "answer", "hint"),
+    [
+        ("2.1", [lambda u, v: u.number / v.number, Node], "not a Node"),
+        ("2.1", [lambda u, v: Node(u / v), Node], "u.number"),
+        ("2.1", [lambda u, v: Node(u.number / v.number, [0.25, -3 / 16]), Node], "each edge is a pair"),
+        (
+            "2.1",
+            [lambda u, v: Node(u.number / v.number, [(u.number, 0.25), (v.number, 1)]), Node],
+            "each edge is a pair",
+        ),
+        ("2.3", [lambda start, steps: 5 - 5 * 0.8**steps], "never uses its argument `start`"),
+        ("2.3", [lambda start, steps: 5 - (5 - start) * 0.8], "never uses its argument `steps`"),
+        ("2.3", [one_step_only], "takes one step"),
+        ("2.3", [3.36], "function itself"),
+        ("1.3", [lambda a, b: (Value(a), Value(b))], "those are Values"),
+        ("5.2", [lambda W, a, g, d: W.T @ (d * g) + a], "three things"),
+    ],
+)
+def test_a_slip_of_another_kind_is_named_for_what_it_is(number, answer, hint):
+    assert hint in check(number, *answer).message
