@@ -1,16 +1,60 @@
-"""Remake every picture in the README and the manual: python docs/make_pictures.py"""
+"""Remake every picture in the README and the manual: python docs/make_pictures.py
 
+It needs Chromium and pdftoppm.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
+from PIL import Image, ImageOps
+from playwright.sync_api import Browser, sync_playwright
 from sklearn.datasets import make_moons
 
 import nn
 from autograd.drawing import draw
 from autograd.engine import Value
 from autograd.stepping import explain
+from autograd.worksheet import worksheet
 
 
-def make(folder: Path) -> None:
+def playground(path: Path, browser: Browser) -> None:
+    command = [sys.executable, "-m", "nn.playground", "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            page.goto(server.stdout.readline().split()[-1])
+            page.click("#play")
+            page.locator("#training-loss", has_text="100% right").wait_for()
+            page.click("#play")
+            page.locator("#play", has_text="Play").wait_for()
+            page.screenshot(path=path)
+            page.close()
+        finally:
+            server.terminate()
+
+
+def sheet_and_key(path: Path) -> None:
+    w, x, b = Value(3), Value(2), Value(-4)
+    z = w * x + b
+    L = (z - 1) ** 2
+    with tempfile.TemporaryDirectory() as scratch:
+        worksheet(L, f"{scratch}/sheet.pdf", key=f"{scratch}/key.pdf")
+        both = Image.new("L", (1500, 990), "white")
+        for k, name in enumerate(["sheet", "key"]):
+            subprocess.run(
+                ["pdftoppm", "-r", "90", "-singlefile", "-png", f"{name}.pdf", name], cwd=scratch, check=True
+            )
+            both.paste(Image.open(f"{scratch}/{name}.png"), (750 * k, 0))
+    ImageOps.expand(both.crop(ImageOps.invert(both).getbbox()), 20, "white").save(path)
+
+
+def make(folder: Path, browser: Browser) -> None:
+    playground(folder / "playground.png", browser)
+    sheet_and_key(folder / "worksheet.png")
+
     w, x, b = Value(-3.0), Value(2.0), Value(6.5)
     y = (w * x + b).tanh()
     y.backward()
@@ -29,4 +73,5 @@ def make(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    make(Path(__file__).with_name("images"))
+    with sync_playwright() as playwright:
+        make(Path(__file__).with_name("images"), playwright.chromium.launch(executable_path=shutil.which("chromium")))

@@ -37,14 +37,18 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w ]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("module", ["autograd", "autograd.batching", "autograd.stepping", "nn", "nn.plots"])
+@pytest.mark.parametrize(
+    "module",
+    ["autograd", "autograd.batching", "autograd.grading", "autograd.stepping", "nn", "nn.datasets", "nn.plots"],
+)
 def test_the_reference_has_every_public_name(module):
     names = importlib.import_module(module).__all__
     assert [name for name in names if not re.search(rf"(`|## nn\.){name}\b", PAGES["reference.md"])] == []
 
 
-def test_one_command_makes_every_picture(tmp_path):
-    runpy.run_path(ROOT / "docs/make_pictures.py")["make"](tmp_path)
+def test_one_command_makes_every_picture(tmp_path, browser, program):
+    program("pdftoppm")
+    runpy.run_path(ROOT / "docs/make_pictures.py")["make"](tmp_path, browser)
     plt.close("all")
     shown = {name for text in PAGES.values() for name in re.findall(r"images/([\w.-]+)", text)}
     assert {path.name for path in tmp_path.iterdir()} == shown
