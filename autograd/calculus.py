@@ -24,6 +24,9 @@ def grad(y: Value, xs: Value | Iterable[Value], create_graph: bool = False) -> A
     (12.0, [12.0])
     """
     wanted = nodes_of("xs", xs)
+    for x in wanted:
+        if x.stands_in:
+            seal.reading(x)
     order = between(wanted, node_of("y", y))
     found: list[Any]
     if create_graph:

@@ -336,7 +336,7 @@ def local_derivatives(node: Value, wanted: Container[Value], at: Sequence[Any] =
 def sweep(order: Sequence[Value], find_locals: Callable[..., Any] = local_derivatives) -> dict[Value, float]:
     """The derivative of the last node in `order` with respect to each node in it.
 
-    `find_locals` is the function above. A tool that wants to watch the sweep passes its own wrapping of it.
+    `find_locals` is `local_derivatives`, unless a tool that wants to watch the sweep passes its own wrapping of it.
     """
     seal.reading(order[-1])
     grads = {node: 0.0 for node in order if node.role != "constant"}

@@ -186,9 +186,14 @@ def lookup(table: Any, index: Scalar) -> Any:
         return list(containers.flat("a row", item)) if containers.is_many(item) else item
     # One graph must serve for every index, so choose by arithmetic: times 1 for the right item, and 0 for the rest.
     chosen = [equal(place, k) for k in range(len(items))]
-    if not containers.is_many(items[0]):
-        return dot(items, chosen)
-    return [dot(column, chosen) for column in zip(*[containers.flat("a row", row) for row in items], strict=True)]
+    is_table = containers.is_many(items[0])
+    rows = [containers.one_or_many("a row", item) for item in items]
+    if len(set(map(len, rows))) > 1:
+        raise ValueError("the table's rows differ in length")
+    found = [dot(column, chosen) for column in zip(*rows)]
+    for node in found:
+        node.stands_in = True
+    return found if is_table else found[0]
 
 
 def _index(index: float, count: float) -> float:

@@ -13,13 +13,15 @@ from autograd.drawing.labels import Labels
 from autograd.drawing.marks import Blank, marks_for
 from autograd.drawing.outline import outline
 from autograd.engine import Value
+from autograd.functions import dot_op, shift_op
 from autograd.output.colours import PRINT
 from autograd.output.equations import Line, Piece, joined, prose, typeset
 from autograd.output.files import FilePath, format_of, write_whole
 from autograd.output.latex import Screen
 from autograd.output.names import printable
-from autograd.output.notation import Pretty
+from autograd.output.notation import MOST_TERMS, Pretty
 from autograd.stepping.recording import Recording, record
+from autograd.support import arguments
 
 if TYPE_CHECKING:
     from autograd.stepping.paper import Paper
@@ -45,6 +47,14 @@ def worksheet(
     shown = outline([node_of("y", y)])
     if y.op is None or len(shown) > MAX_NODES:
         raise ValueError(f"a worksheet takes a computed Value of up to {MAX_NODES} nodes, and this has {len(shown)}")
+    if any(len(node.inputs) > (2 * MOST_TERMS + 1 if node.op is dot_op else MOST_TERMS) for node in shown):
+        raise ValueError(f"a box on a worksheet holds a sum of up to {MOST_TERMS} terms. Split the longer one in two")
+    # A number that was typed in is shown whole, or the key's answers could not be reached from the sheet.
+    typed = [x for node in shown for source, x in zip(node.inputs, node.recorded) if not source.op]
+    digits = max(
+        arguments.whole("digits", digits),
+        *(next((k for k in range(1, 9) if float(f"{x:.{k}g}") == x), 1) for x in typed),
+    )
     r = record(y, "backward", None, digits)
     sheet = replace(marks_for(shown, r.derivatives, blank), roomy=True)
     answers = replace(marks_for(shown, r.derivatives), roomy=True)
@@ -77,6 +87,8 @@ def _state(paper: Paper, r: Recording) -> None:
     given = {node: r.numbers[node] for node in sorted(nodes, key=r.names.__getitem__) if not node.op}
     paper.heading("Formulas")
     paper.lines(_as_text([n.name(r.names[x]).text, "=", n.definition(x, r.names)] for x in nodes if x.op))
+    if any(node.op is shift_op for node in nodes):
+        paper.lines([prose("fixed_max is the largest of its inputs, held fixed: it passes no gradient on.")])
     is_rounded = any(float(n.numeral(x).replace("−", "-")) != x for x in given.values())
     paper.heading("Given" + f", to {r.digits} digits" * is_rounded)
     paper.lines(_as_text([n.name(r.names[x]).text, "=", n.numeral(number)] for x, number in given.items()))

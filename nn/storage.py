@@ -65,7 +65,7 @@ def load(path: FilePath, into: Module | None = None) -> Any:
             raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes")
         document = _checked(json.loads(file.read_bytes(), object_pairs_hook=_no_repeats))
         if into is not None:
-            restore(into, document["parameters"] if "parameters" in document else _numbers(places(_build(document))))
+            restore(into, document["parameters"] if "parameters" in document else _like(into, document))
             return into
         if "parameters" in document:
             kind = printable(document["kind"])
@@ -75,6 +75,16 @@ def load(path: FilePath, into: Module | None = None) -> Any:
         raise ValueError(f"cannot load {path}: it is cut short, or is not JSON ({error})") from None
     except (ValueError, TypeError, OverflowError) as error:
         raise ValueError(f"cannot load {path}: {error}") from None
+
+
+def _like(model: Module, document: dict[str, Any]) -> dict[str, list[float]]:
+    """A whole network's numbers by path, unless the model's layers are known to compute something else with them."""
+    saved, neurons = _build(document), [part for part in everything_in(model).modules if isinstance(part, Neuron)]
+    theirs = [neuron for layer in saved.grid() for neuron in layer]
+    for ours, other in zip(neurons, theirs) if len(neurons) == len(theirs) else []:
+        if isinstance(ours.activation, str) and ours.activation != other.activation:
+            raise ValueError(f"it has a {other.activation} neuron where the model has a {ours.activation} one")
+    return _numbers(places(saved))
 
 
 def _by_paths(model: Module) -> dict[str, Any]:

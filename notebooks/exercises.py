@@ -2,6 +2,7 @@
 
 import dis
 import math
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import nn
-from autograd.calculus import gradcheck
+from autograd.calculus import grad, gradcheck
 from autograd.engine import Op, Value
 from autograd.grading import check_engine
 from autograd.support.arguments import choice
@@ -62,6 +63,12 @@ def check(number: str, answer: Any, *context: Any) -> Verdict:
 def _explained(error: Exception, answer: Any) -> str:
     if not callable(answer) and "not callable" in str(error):
         return "give the function itself, with no brackets after its name."
+    if isinstance(error, AttributeError) and error.name == "zero_grad":
+        return "zero_grad() belongs to a model. For a single Value w, write w.grad = 0."
+    if isinstance(error, AttributeError) and isinstance(error.obj, float | int) and hasattr(Value(0), error.name or ""):
+        return f"a plain number has no .{error.name}. Make a Value of it first."
+    if isinstance(error, ValueError) and re.search("matmul|broadcast|not aligned", str(error)):
+        return f"two arrays' shapes do not fit. Print each .shape: a matrix is outputs x inputs, and X is rows x inputs. ({error})"
     return f"trying your answer raised {type(error).__name__}: {error}"
 
 
@@ -133,10 +140,13 @@ def _(slopes: Any) -> None:
         slips = (
             ((0, 0), "the gradients are still 0. Did you call backward()?"),
             ((a, b), "those are .data, not slopes."),
+            ((bend, math.tanh(a + b) + bend), "the pair is the wrong way round."),
+            *[
+                ((half, bend), "use the same Value in both places where a appears.")
+                for half in (bend, math.tanh(a + b))
+            ],
         )
-        same(
-            slopes(a, b), (math.tanh(a + b) + bend, bend), "use the same Value in both places where a appears.", *slips
-        )
+        same(slopes(a, b), (math.tanh(a + b) + bend, bend), "check your formula for y, and its brackets.", *slips)
 
 
 @exercise("2.1")
@@ -288,12 +298,17 @@ def _(step: Any) -> None:
     xs, ys = _arrays(5, 5)
     yours, ours = (nn.MLP(1, [3, 1], "tanh", seed=0) for _ in range(2))
     for hint in [
-        "the weights are wrong after one step.",
+        "the step is the wrong size. It is lr times the gradient of the mean loss.",
         "the first step is right, but not the second. What is left over?",
     ]:
+        start = ours.parameter_vector
         before = nn.fit(ours, xs, ys, optimizer=nn.SGD(ours.parameters(), 0.3), epochs=1).loss[0]
         same(step(yours, xs, ys, 0.3), before, "return the mean square loss, from before the step.")
-        same(yours.parameter_vector, ours.parameter_vector, hint)
+        slips = (
+            (start, "the weights did not move. Zero the gradients, then call backward(), and then change each p.data."),
+            (2 * start - ours.parameter_vector, "that step goes uphill. Subtract the gradient."),
+        )
+        same(yours.parameter_vector, ours.parameter_vector, hint, *slips)
 
 
 @exercise("6.2")
@@ -366,6 +381,13 @@ def _(hypot: Any) -> None:
         same(hypot(*point), math.hypot(*point), f"its value is wrong at {point}.")
         for name, row in zip("ab", gradcheck(hypot, point).rows):
             require(row.verdict == "ok", f"the partial for {name} disagrees with nudging at {point}.")
+    a, b = Value(3), Value(4)
+    try:
+        grad(hypot(a, b), [a, b], create_graph=True)
+    except TypeError:
+        raise Wrong(
+            "the numbers are right, but a partial must also run on Values. Use `out`, and not math.sqrt."
+        ) from None
 
 
 @exercise("9.2")

@@ -13,6 +13,7 @@ def node_of(name: str, x: object) -> Value:
     if not isinstance(x, Value):
         hint = ". Pick one of them, or add them up" if isinstance(x, list | tuple) else ""
         hint += ". To differentiate a gradient, find it with create_graph=True" * (name == "y" and type(x) is float)
+        hint += ". Compute y from Value(x), and not from a plain number" * ("xs" in name and isinstance(x, float))
         raise TypeError(f"{name} must be a Value, got {type(x).__name__}{hint}")
     return x
 

@@ -85,8 +85,10 @@ def gradcheck(f: Callable[..., Value], point: Any) -> GradCheck:
     grads = sweep(between(xs, y))
     # Each node is rounded, and its gradient says how far that moves the output.
     noise = sys.float_info.epsilon * sum(abs(node.data * g) for node, g in grads.items() if node.op) + math.ulp(y.data)
-    if in_place and y.op and f(*inputs) is y:
-        raise ValueError("f returns a Value that was computed earlier, which no nudge can move. Compute it inside f")
+    if in_place and grads.keys().isdisjoint(xs):
+        raise ValueError("f's result is computed from none of these Values. Are they those of an earlier model?")
+    if in_place and any(node.op and node in grads for node in between(xs, as_value(f(*inputs)))):
+        raise ValueError("f uses a Value that was computed earlier, which no nudge can move. Compute it inside f")
 
     def curve(x: Value) -> Curve:
         @cache

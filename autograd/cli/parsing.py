@@ -125,6 +125,7 @@ def _build(node: ast.expr, variables: Mapping[str, Value]) -> Any:
         case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
             return _OPERATORS[type(op)](_build(left, variables), _build(right, variables))
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in FUNCTIONS:
+            arguments = arguments[0].elts if len(arguments) == 1 and isinstance(arguments[0], ast.List) else arguments
             if FUNCTIONS[name] in (functions.maximum, functions.minimum) and len(arguments) > 2:
                 return FUNCTIONS[name]([_build(argument, variables) for argument in arguments])
             counts = {"leaky_relu": (1, 2)}.get(name) or (len(FUNCTIONS[name].partials),)  # type: ignore[attr-defined]

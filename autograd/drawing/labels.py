@@ -39,7 +39,7 @@ class Labels:
         value = "" if is_blank else self.n.numeral(self.numbers[node])
         name = _text(self.names[node], bold=True, size=15) + "&nbsp;=&nbsp;" if node in self.names else ""
         extras = []
-        if self.numbers[node] != node.data and not is_blank:
+        if self.numbers[node] != node.data and not (is_blank or marks.roomy or node in marks.blank_grads):
             extras.append(_cell(_text(f"now {self.n.numeral(node.data)}", colour=theme.muted, size=11)))
         if node in marks.blank_grads:
             extras.append(_room("grad", theme))

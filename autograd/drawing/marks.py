@@ -26,7 +26,7 @@ class Marks:
 
 def marks_for(shown: Outline, grads: Mapping[Value, float], blank: Blank = None) -> Marks:
     """A leaf's value is given, so it is never blank."""
-    if blank is None or isinstance(blank, str):
+    if blank is None or isinstance(blank, str | bool):
         arguments.choice("blank", blank, [None, "gradients", "values", "all"])
         values, hidden = (set(shown if blank in (part, "all") else ()) for part in ("values", "gradients"))
     else:

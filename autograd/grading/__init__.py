@@ -26,7 +26,7 @@ def check_engine(engine: Any, require: str | Iterable[str] = ()) -> EngineReport
     names = require.replace(",", " ").split() if isinstance(require, str) else require
     required = {arguments.choice("operation", name, cases.OPERATIONS) for name in names}
     present = [name for name, method in cases.OPERATIONS.items() if hasattr(engine, method)]
-    doctor, remarks, passed, total = diagnosis.Doctor(present), list[str](), 0, 0
+    doctor, remarks, passed, total = diagnosis.Doctor(engine, present), list[str](), 0, 0
     for case in cases.cases(engine, present, required | (set() if present else {"+", "*"})):
         theirs, ours = cases.run(case, engine), cases.run(case, Value)
         if case.is_optional and theirs.error:

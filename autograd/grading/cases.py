@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 from autograd.engine import Value
 from autograd.functions import MORE
 
-_BINARY = {"+": "add", "*": "mul", "-": "sub", "/": "truediv", "**": "pow"}
+_BINARY = {"+": "add", "*": "mul", "**": "pow", "-": "sub", "/": "truediv"}
 _METHODS = ["exp", "log", "sqrt", "sin", "cos", "tanh", "sigmoid", "softplus", "relu", *(op.name for op in MORE)]
 # Each operation's name, and the method that gives it.
 OPERATIONS = {sign: f"__{name}__" for sign, name in _BINARY.items()} | {"neg": "__neg__", "abs": "__abs__"}
 OPERATIONS |= {name: name for name in _METHODS}
-# All positive, so that a gradient counted twice comes out too large. No wrong rule that we know is right here by luck.
-POINT = {"a": 0.75, "b": 4.0, "c": 3.0}
+# Shared nodes get only positive numbers, so that a gradient counted twice comes out too large.
+POINT = {"a": 0.75, "b": 4.0, "c": 3.0, "d": 0.125, "n": -2.0}
 
 
 class Case(NamedTuple):
     code: str  # lines that set y
-    purpose: str  # "alone", "number", "reflected", "scaled", "reused" or "shared"
+    purpose: str  # "alone", "number", "reflected", "chained", "scaled", "reused" or "shared"
     operation: str
     helper: str = ""  # another operation that it needs
     a: float = POINT["a"]
@@ -35,6 +35,7 @@ class Case(NamedTuple):
 class Outcome(NamedTuple):
     numbers: dict[str, float]  # y.data, and then each input's .grad
     seed: Any = None  # y.grad
+    start: float = 0  # a new leaf's .grad
     error: BaseException | None = None
     failed_in: str = ""
 
@@ -48,8 +49,10 @@ def cases(engine: type, present: list[str], required: Set[str]) -> Iterator[Case
         names = [name for name in tried if (name in ("+", "*")) == basic]
         for name in names:
             yield from _alone(name, engine)
+        for name in names if plus else []:
+            yield from _chained(name, plus)
         for name in names if times else []:
-            yield Case(f"y = {_bracketed(name)} {times} c", "scaled", name, times)
+            yield from (Case(f"y = {_bracketed(name)} {times} {factor}", "scaled", name, times) for factor in "cn")
         for name in names if plus else []:
             if name in ("+", "*", "-", "/"):
                 yield Case(f"y = a {name} a", "reused", name)
@@ -93,6 +96,15 @@ def _alone(name: str, engine: type) -> Iterator[Case]:
             yield Case(f"y = {number} {name} a", "reflected", name)
 
 
+def _chained(name: str, plus: str) -> Iterator[Case]:
+    """The operation on an input that is itself computed."""
+    if name in ("+", "*"):
+        yield from (Case(code.replace("+", name), "chained", name) for code in ("y = (a + b) + c", "y = c + (a + b)"))
+        return
+    for leaf in Case(_applied(name), "", name).inputs:
+        yield Case("y = " + re.sub(rf"\b{leaf}\b", f"({leaf} {plus} d)", _applied(name)), "chained", name, plus)
+
+
 def built(case: Case, engine: type) -> dict[str, Any]:
     """Its nodes, by name."""
     nodes = {name: engine(x) for name, x in case.inputs.items()}
@@ -100,7 +112,7 @@ def built(case: Case, engine: type) -> dict[str, Any]:
     return nodes
 
 
-def run(case: Case, engine: type, passes: int = 1) -> Outcome:
+def run(case: Case, engine: Any, passes: int = 1) -> Outcome:
     stage = "the expression"
     try:
         nodes = built(case, engine)
@@ -111,9 +123,9 @@ def run(case: Case, engine: type, passes: int = 1) -> Outcome:
             nodes["y"].backward()
         stage = ".grad"
         numbers |= {f"{name}.grad": float(nodes[name].grad or 0) for name in case.inputs}
-        return Outcome(numbers, float(getattr(nodes["y"], "grad", 0) or 0))
+        return Outcome(numbers, float(getattr(nodes["y"], "grad", 0) or 0), float(engine(1.0).grad or 0))
     except (Exception, SystemExit) as error:
-        return Outcome({}, None, error, stage)
+        return Outcome({}, error=error, failed_in=stage)
 
 
 def agree(a: float, b: float) -> bool:

@@ -18,6 +18,12 @@ ADVICE = {
     "wrong value": "The forward computation of {operation} is wrong.",
     "operands swapped": "{reflected}(self, other) must compute other {operation} self, and not self {operation} other.",
     "not seeded": "The output is not seeded with 1. backward() must set self.grad = 1 before it sweeps.",
+    "gradient not zero": "A new node's .grad must start at 0.",
+    "graph cut": (
+        "The gradient stops at {operation}. Its result must list all of its inputs as children, and the local rule "
+        "must be attached to that result."
+    ),
+    "exponent": "An exponent that is a node gets no gradient. Give it one, or refuse such an exponent.",
     "no gradient": "No gradient reaches the inputs of {operation}. Does its result remember them, and its local rule?",
     "swapped local rule": "The local rule of {operation} is swapped: each input gets the other's derivative.",
     "wrong local rule": "The local rule of {operation} is wrong.",
@@ -26,7 +32,7 @@ ADVICE = {
         "go through the topological order backwards."
     ),
     "arriving gradient": "In {operation}, the arriving gradient is not multiplied in: each share is local * out.grad.",
-    "overwritten": "The rule of {operation} uses = for +=. A node that is used twice must add up what it gets.",
+    "overwritten": "backward(), or the rule of {operation}, uses = for +=. A node used twice must add up its shares.",
     "visited twice": (
         "A node is visited twice, and passes its gradient on each time. Either there is no topological order, only "
         "recursion, or the order lists a node more than once for want of a visited set."
@@ -36,22 +42,24 @@ ADVICE = {
         "node is added only after its inputs."
     ),
 }
-OF_ONE_FORM = ("missing reflected method", "plain number", "operands swapped")
+OF_ONE_FORM = ("missing reflected method", "plain number", "operands swapped", "exponent")
 OF_THE_FORWARD_PASS = ("missing operation", "raises", "wrong value")
-OF_THE_SWEEP = ("not seeded", "order reversed", "visited twice", "no topological order")
+OF_THE_SWEEP = ("gradient not zero", "not seeded", "order reversed", "visited twice", "no topological order")
 
 
 class Doctor:
     """`failures` holds the smallest case that shows each mistake."""
 
-    def __init__(self, present: list[str]) -> None:
-        self.present, self.failures = present, list[Failure]()
+    def __init__(self, engine: type, present: list[str]) -> None:
+        self.engine, self.present, self.failures = engine, present, list[Failure]()
 
     def finds_fault(self, case: Case, theirs: Outcome, ours: Outcome) -> bool:
         wrong = [name for name, x in theirs.numbers.items() if not agree(x, ours.numbers[name])]
         if not wrong and theirs.error is None:
             return False
         mistake = self._raised(case, theirs) if theirs.error else _mistake(case, theirs, ours, wrong)
+        if mistake == "graph cut" and self._stops_everywhere():
+            mistake = "order reversed"
         quantity = wrong[0] if wrong else "y.data"
         got = theirs.numbers[quantity] if wrong else printable(f"{type(theirs.error).__name__}: {theirs.error}")
         if not self._is_explained(case, mistake, got):
@@ -65,6 +73,10 @@ class Doctor:
                 Failure(case.code, case.inputs, quantity, expected, got, case.operation, mistake, advice)
             )
         return True
+
+    def _stops_everywhere(self) -> bool:
+        chains = [Case(f"y = (a {sign} b) {sign} c", "chained", sign) for sign in "+*" if sign in self.present]
+        return not any(run(case, self.engine).numbers.get("a.grad") for case in chains)
 
     def _raised(self, case: Case, theirs: Outcome) -> str:
         if case.operation not in self.present:
@@ -83,6 +95,7 @@ class Doctor:
             else:
                 is_echo = earlier.operation in (case.operation, case.helper)
                 is_echo |= earlier.mistake in OF_THE_SWEEP and mistake not in (*OF_ONE_FORM, *OF_THE_FORWARD_PASS)
+                is_echo |= mistake == earlier.mistake == "overwritten" and earlier.operation == "+"
                 is_echo |= isinstance(got, str) and earlier.got == got and mistake != "missing operation"
             if is_echo:
                 return True
@@ -97,15 +110,20 @@ def _mistake(case: Case, theirs: Outcome, ours: Outcome, wrong: list[str]) -> st
             swapped = run(case._replace(code=f"y = {right} {case.operation} {left}"), Value).numbers["y.data"]
             return "operands swapped" if agree(theirs.numbers["y.data"], swapped) else "wrong value"
         return "wrong value"
+    if theirs.start:
+        return "gradient not zero"
     if case.purpose == "shared":
         return "visited twice" if sum(got) > sum(expected) else "no topological order"
     if case.purpose == "reused":
         return "overwritten"
-    if case.purpose == "scaled":
-        if not any(got[:-1]):
-            return "order reversed" if case.operation in ("+", "*") else "no gradient"
-        is_unscaled = all(agree(x * POINT["c"], y) for x, y in zip(got[:-1], expected))
+    if case.purpose == "chained" and not all(got):
+        return "graph cut"
+    if case.purpose in ("chained", "scaled"):
+        factor = POINT["n" if "n" in case.inputs else "c"]
+        is_unscaled = all(agree(x, y) or agree(x * factor, y) for x, y in zip(got, expected))
         return "arriving gradient" if is_unscaled else "wrong local rule"
+    if case.is_optional and wrong == ["b.grad"] and not got[1]:
+        return "exponent"
     if not any(got):
         return "no gradient" if theirs.seed else "not seeded"
     return "swapped local rule" if len(got) == 2 and all(map(agree, got, expected[::-1])) else "wrong local rule"

@@ -75,7 +75,7 @@ def no_slope(node: Any, error: Exception) -> Exception:
     if isinstance(error, AttributeError):
         return TypeError(f"{slope} failed: {error}. A partial also runs on floats, so write cos(x) and not x.cos()")
     if isinstance(error, ZeroDivisionError):
-        return ZeroDivisionError(f"{slope} is infinite. Keep away from that point, for example by adding 1e-12")
+        return ZeroDivisionError(f"{slope} is infinite. Keep away from that point, if only by 1e-12")
     if isinstance(error, OverflowError):
         return OverflowError(f"the gradient through {operation} is {_TOO_LARGE}")
     if node.op.name == "**":

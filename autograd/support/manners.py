@@ -16,6 +16,8 @@ class ValueManners:
 
     # On the output of a unit such as a neuron: the nodes that the unit took in. A picture can hide what lies between.
     unit_inputs: Sequence[Any] | None = None
+    # On a traced node that stands for one of several others, by the row. Nothing can be differentiated by it.
+    stands_in = False
 
     _prev = micrograd.missing("_prev", "the nodes that it came from are in .inputs")
     _op = micrograd.missing("_op", "the operation that made it is in .op")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from autograd import bulk
-from autograd.engine import Value
+from autograd.engine import Value, topological_order
 from nn.support import shapes
 from nn.support.module import Module
 
@@ -15,10 +15,12 @@ from nn.support.module import Module
 def places(model: Module) -> dict[str, list[Value]]:
     """A list of parameters has one path, as in layers[0].neurons[2].w. What is reached twice is named twice."""
     found: dict[str, list[Value]] = {}
+    computed: dict[str, Value] = {}
     waiting: list[tuple[str, Any, tuple[int, ...]]] = [("", model, ())]  # with the holders above it, to stop at a loop
     while waiting:
         path, held, above = waiting.pop()
         if isinstance(held, Value):
+            computed |= {path: held} if held.op else {}
             found |= {path: [held]} if _is_parameter(held) else {}
         elif id(held) not in above and (parts := _parts(path, held)) is not None:
             items = list(parts.values()) if isinstance(parts, Mapping) else parts
@@ -32,6 +34,9 @@ def places(model: Module) -> dict[str, list[Value]]:
     named = {p for group in found.values() for p in group}
     if not named.issuperset(model.parameters()):
         raise ValueError("parameters() lists a Value that is in none of the model's attributes, and so has no name")
+    for path, node in computed.items():  # one that comes from the parameters is only the model's working
+        if named.isdisjoint(topological_order(node)):
+            raise ValueError(f"{path} is computed, and so no parameter. Write Value(0.1 * x), not 0.1 * Value(x)")
     return found
 
 
@@ -59,7 +64,7 @@ def _parts(path: str, held: Any) -> Any:
     if isinstance(held, Module):
         return {f"{path}.{name}" if path else name: part for name, part in vars(held).items()}
     if isinstance(held, Mapping):
-        return {f"{path}[{key!r}]": part for key, part in held.items()}
+        return {f"{path}[{key.item() if hasattr(key, 'dtype') else key!r}]": part for key, part in held.items()}
     if getattr(held, "dtype", None) == "O":
         return list(held) if held.ndim else [held.item()]
     return held if isinstance(held, list | tuple | deque) else None

@@ -15,9 +15,9 @@ class Scale(NamedTuple):
 
     @classmethod
     def of(cls, table: Array) -> Scale:
-        """A column that never changes is only shifted."""
+        """A column that changes by no more than rounding is only shifted."""
         with np.errstate(all="ignore"):
-            spread = np.where(np.ptp(table, axis=0) > 0, table.std(axis=0), 1)
+            spread = np.where(np.ptp(table, axis=0) > 1e-12 * np.abs(table).max(axis=0), table.std(axis=0), 1)
             if not (np.isfinite(spread) & (spread > 0)).all():
                 raise OverflowError("a column's numbers are too large or too small to standardise")
             return cls(table.mean(axis=0), spread)

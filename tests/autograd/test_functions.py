@@ -56,7 +56,9 @@ def test_gradcheck_on_values_refuses_a_stale_result_and_survives_an_interrupt():
     w = Value(2.0)
     y = w * w
     with pytest.raises(ValueError, match="computed earlier"):
-        gradcheck(lambda: y, [w])
+        gradcheck(lambda: y + 1, [w])
+    with pytest.raises(ValueError, match="none of these"):
+        gradcheck(lambda: w * w, [Value(2.0)])
     assert gradcheck(lambda v: v * v, [w])
 
     def interrupted():

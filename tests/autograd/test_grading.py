@@ -56,7 +56,7 @@ def engine(*changes):
 
 def test_right_engines_pass_and_their_habits_are_only_remarks():
     report = check_engine(engine(), require="+ * tanh")
-    assert report and report.score == 1 and report.operations == ["+", "*", "-", "/", "**", "neg", "tanh", "relu"]
+    assert report and report.score == 1 and report.operations == ["+", "*", "**", "-", "/", "neg", "tanh", "relu"]
     assert all(words in " ".join(report.remarks) for words in ("a ** b", "twice", "recursion limit"))
     ours = check_engine(Value)
     assert ours and ours.remarks == [] and "arctan" in ours.operations
@@ -78,8 +78,12 @@ def test_micrograd_passes():
             "no topological order",
             "h = a * b; y = h + (h * c)",
         ),
-        (("reversed(order)", "order"), "order reversed", "y = (a + b) * c"),
-        (("local * node.grad", "local"), "arriving gradient", "y = (a + b) * c"),
+        (("reversed(order)", "order"), "order reversed", "y = (a + b) + c"),
+        (("local * node.grad", "local"), "arriving gradient", "y = (a * b) * c"),
+        (("data, 0.0, edges", "data, 1.0, edges"), "gradient not zero", "y = a + b"),
+        (("edges: visit(source)", "edges[:1]: visit(source)"), "graph cut", "y = c + (a + b)"),
+        (("edges: visit(source)", "edges * (len(node.edges) > 1): visit(source)"), "graph cut", "y = (a + d) ** 3"),
+        (("local * node.grad", "local * abs(node.grad)"), "wrong local rule", "y = (a + b) * n"),
         (("self.grad = 1.0", "pass"), "not seeded", "y = a + b"),
         (("__radd__ = __add__", ""), "missing reflected method", "y = 2 + a"),
         (("(self, b.data), (b, self.data)", "(self, self.data), (b, b.data)"), "swapped local rule", "y = a * b"),
@@ -98,7 +102,13 @@ def test_each_mistake_is_named_on_its_smallest_expression(changes, mistake, expr
     assert not report and 0 <= report.score < 1
     assert (report.failures[0].mistake, report.failures[0].expression) == (mistake, expression)
     assert json.loads(json.dumps(report.to_dict(), allow_nan=False))["score"] == report.score
-    if mistake not in ("overwritten", "arriving gradient", "swapped local rule", "plain number"):  # these spread
+    if "* n" not in expression and mistake not in (
+        "overwritten",
+        "arriving gradient",
+        "swapped local rule",
+        "plain number",
+        "graph cut",
+    ):  # these spread
         assert [failure.mistake for failure in report.failures if "built from" not in failure.advice] == [mistake]
 
 

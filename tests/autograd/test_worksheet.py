@@ -71,6 +71,15 @@ def test_a_sheet_asks_and_its_key_answers_whatever_is_in_grad(tmp_path, text_of,
     )  # the boxes' grey headings
 
 
+def test_a_sheet_gives_enough_digits_and_no_weight_that_has_moved(tmp_path, text_of):
+    p, q = Value(1), Value(1.00004)
+    L = (q - p) * 1000
+    p.data = 77
+    worksheet(L, tmp_path / "s.pdf")
+    assert "q = 1.00004" in text_of(tmp_path / "s.pdf")
+    assert "now 77" in draw(L).source and "now" not in draw(L, blank="gradients").source
+
+
 def test_the_command_makes_them(tmp_path, text_of, monkeypatch):
     monkeypatch.chdir(tmp_path)
     main(
@@ -100,6 +109,7 @@ def test_what_cannot_be_a_worksheet_is_refused_before_writing(tmp_path):
         (graph(), sheet, "different files"),
         (graph(), tmp_path / "k.png", "end it in .pdf"),
         (nn.MLP(9, [9, 1])([0] * 9), None, "up to 60 nodes"),
+        (nn.Neuron(9)([0] * 9), None, "up to 8 terms"),
         (long, None, "too large"),
     ]:
         with pytest.raises(ValueError, match=message):

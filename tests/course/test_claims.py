@@ -144,6 +144,7 @@ def test_7_why_training_is_hard(run):
     line = nn.Neuron(1, "linear")
     risk = sum((line(x) - target) ** 2 for x, target in zip(n.xs, n.ys))
     assert n.curvatures.min() < 0 < np.linalg.eigvalsh(hessian(risk, line.parameters())).min()
+    assert n.descend("relu", (0, 2))[0].parameter_vector == approx([0.5, 0.8], abs=0.15)
     for seed in range(3):
         ends = {
             g: np.array([n.descend(g, start, seed)[0].parameter_vector for start in n.starts])

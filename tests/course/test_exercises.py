@@ -141,6 +141,11 @@ def one_step_only(start, steps):
         ("2.3", [one_step_only], "takes one step"),
         ("2.3", [3.36], "function itself"),
         ("1.3", [lambda a, b: (Value(a), Value(b))], "those are Values"),
+        ("1.3", [lambda a, b: (a + b).tanh()], "Make a Value"),
+        ("2.3", [lambda start, steps: Value(start + steps).zero_grad()], "w.grad = 0"),
+        ("4.2", [lambda weights, biases, x: x @ weights[0] + biases[0]], "shapes do not fit"),
+        ("6.1", [lambda model, xs, ys, lr: nn.risk(model, xs, ys) + 0 * lr], "did not move"),
+        ("9.1", [Op("h", math.hypot, lambda a, b, out: a / math.hypot(a, b), lambda a, b, out: b / out)], "on Values"),
         ("5.2", [lambda W, a, g, d: W.T @ (d * g) + a], "three things"),
     ],
 )

@@ -43,3 +43,9 @@ def test_the_model_and_its_snapshots_take_the_table_as_it_is():
 def test_fit_points_text_labels_to_the_classifier():
     with pytest.raises(ValueError, match="nn.estimators.Classifier"):
         nn.fit(nn.MLP(13, [3]), X, NAMES, "softmax_cross_entropy")
+
+
+def test_a_column_that_is_constant_but_for_rounding_does_no_harm():
+    x, a, b = np.random.default_rng(1).uniform(0.1, 9, (3, 200))
+    table = np.column_stack([x, a / (a + b) + b / (a + b)])
+    assert np.ptp(table[:, 1]) > 0 and Regressor().fit(table, 3 * x + 1).score(table, 3 * x + 1) > 0.99

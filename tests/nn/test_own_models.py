@@ -83,6 +83,18 @@ def test_a_forward_may_differentiate_by_its_input(kind, engine, used):
     assert history.engine == used and model.w.data == approx(0.5 + 0.25 * 2 * 2.5)
 
 
+def test_a_derivative_by_a_looked_up_value_counts_every_use_of_it():
+    class Product(nn.Module):
+        def __init__(self):
+            self.table = [Value(2), Value(3)]
+
+        def forward(self, x):
+            u, v = (autograd.lookup(self.table, k) for k in x)
+            return grad(u * v, u, create_graph=True)
+
+    assert Product().predict([[0, 1]] * 30 + [[1, 1]]).tolist() == [3] * 30 + [6]
+
+
 def test_a_small_gpt_has_the_same_losses_on_both_engines_and_comes_back_from_a_file(tmp_path):
     (model, batched, _), (_, scalar, _) = (gpt.trained(3, 2, engine) for engine in ("auto", "scalar"))
     assert batched.engine == "batched" and batched.loss == approx(scalar.loss, rel=1e-10)

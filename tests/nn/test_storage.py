@@ -112,8 +112,8 @@ def test_a_design_that_a_file_cannot_hold_comes_back_only_into_a_model(change, t
 class Mixed(nn.Module):
     def __init__(self):
         self.embedding, self.gain, self.size = nn.Embedding(2, 2), Value(0), 3
-        self.heads = {"a": nn.Neuron(2, bias=False), 7: [Value(0), 0.5]}
-        self.grid, self.itself, self.state = np.array([[Value(0)], [Value(0)]]), self, Value(0) * 2
+        self.heads = {"a": nn.Neuron(2, bias=False), np.int64(7): [Value(0), 0.5]}
+        self.grid, self.itself, self.state = np.array([[Value(0)], [Value(0)]]), self, self.gain * 2
 
 
 def test_version_3_opens_and_is_written_as_it_was(tmp_path):
@@ -124,7 +124,9 @@ def test_version_3_opens_and_is_written_as_it_was(tmp_path):
 
 
 def test_version_1_goes_into_a_model_too():
-    model = nn.load(VERSION_1, into=nn.MLP(2, [3, 1]))
+    with pytest.raises(ValueError, match="a tanh neuron where the model has a relu"):
+        nn.load(VERSION_1, into=nn.MLP(2, [3, 1]))
+    model = nn.load(VERSION_1, into=nn.MLP(2, [3, 1], "tanh", "sigmoid"))
     assert model.parameter_vector.tolist() == nn.load(VERSION_1).parameter_vector.tolist()
 
 
@@ -132,9 +134,10 @@ def test_version_1_goes_into_a_model_too():
     ("change", "edit", "cause"),
     [
         (lambda m: setattr(m, "extra", Value(1)), ("", ""), "it lacks extra"),
-        (lambda m: delattr(m, "gain"), ("", ""), "the model has no gain"),
+        (lambda m: delattr(m, "grid"), ("", ""), "the model has no grid"),
         (lambda m: m.heads.update(a=nn.Neuron(3, bias=False)), ("", ""), r"2 number\(s\) for heads\['a'\].w.* has 3"),
         (lambda m: m.heads.update({7: [m.gain, 0.5]}), ("", ""), "cannot be both"),
+        (lambda m: setattr(m, "scale", 0.1 * Value(2)), ("", ""), "scale is computed"),
         (lambda m: None, ("9.0", "NaN"), "finite"),
         (lambda m: None, ("9.0", '"9"'), "real number"),
         (lambda m: None, ("[9.0]", "9"), "lists of numbers"),
