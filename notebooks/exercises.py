@@ -68,7 +68,7 @@ def _explained(error: Exception, answer: Any) -> str:
     if isinstance(error, AttributeError) and isinstance(error.obj, float | int) and hasattr(Value(0), error.name or ""):
         return f"a plain number has no .{error.name}. Make a Value of it first."
     if isinstance(error, ValueError) and re.search("matmul|broadcast|not aligned", str(error)):
-        return f"two arrays' shapes do not fit. Print each .shape: a matrix is outputs x inputs, and X is rows x inputs. ({error})"
+        return "two arrays' shapes do not fit. Print each .shape: a matrix is outputs x inputs, and X is rows x inputs."
     return f"trying your answer raised {type(error).__name__}: {error}"
 
 
