@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -84,7 +85,7 @@ def _task(r: Recording, values: bool, gradients: bool) -> str:
 
 def _state(paper: Paper, r: Recording) -> None:
     n, nodes = Pretty(r.digits), [node for node in r.order if node in r.names]
-    given = {node: r.numbers[node] for node in sorted(nodes, key=r.names.__getitem__) if not node.op}
+    given = {node: r.numbers[node] for node in sorted(nodes, key=lambda x: _spelled_out(r.names[x])) if not node.op}
     paper.heading("Formulas")
     paper.lines(_as_text([n.name(r.names[x]).text, "=", n.definition(x, r.names)] for x in nodes if x.op))
     if any(node.op is shift_op for node in nodes):
@@ -97,7 +98,7 @@ def _state(paper: Paper, r: Recording) -> None:
 def _work(paper: Paper, r: Recording) -> None:
     n = Pretty(r.digits)
     paper.heading("Answers")
-    paper.lines(_as_text(sorted(r.results(n), key=joined)))
+    paper.lines(_as_text(sorted(r.results(n), key=lambda line: _spelled_out(joined(line)))))
     paper.heading("Forward pass")
     for node in r.order:
         paper.lines(_as_text([r.computation(node, n, numbers=True)] if node.op else []))
@@ -105,6 +106,11 @@ def _work(paper: Paper, r: Recording) -> None:
     paper.lines([prose("A derivative marked “local” is that along one edge alone. Each total starts at 0.")])
     for step, rule, latex in zip(r.steps, r.rules(n), r.rules(Screen(r.digits))):
         paper.lines(typeset(partial(step.typeset, rule, latex), r.digits))
+
+
+def _spelled_out(name: str) -> str:
+    """For sorting, since Unicode has ² before ¹."""
+    return unicodedata.normalize("NFKC", name)
 
 
 def _as_text(lines: Iterable[Line]) -> list[list[Piece]]:
