@@ -97,4 +97,8 @@ def gradient_sizes(model: Anatomy, X: Any, y: Any, loss: Loss = "square") -> lis
     weights = list(dict.fromkeys(w for layer in layers for w in layer))
     objective = Objective(model, X, y, loss).vary(weights)
     slopes = dict(zip(weights, objective(gradient=True).gradient.tolist()))
-    return [math.hypot(*(slopes[w] for w in layer)) / math.sqrt(len(layer)) for layer in layers]
+    return [root_mean_square([slopes[w] for w in layer]) for layer in layers]
+
+
+def root_mean_square(numbers: list[float]) -> float:
+    return math.hypot(*numbers) / math.sqrt(len(numbers))

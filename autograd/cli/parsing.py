@@ -94,10 +94,10 @@ def _tree(text: str) -> ast.expr:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source, mode="eval").body
     except SyntaxError as error:
-        hint = f". {_TIMES}" if re.search(r"\b[\d.]+ ?[^\W\d]|[\w)] \w|\)\w", source) else ""
+        hint = _TIMES if re.search(r"\b[\d.]+ ?[^\W\d]|[\w)] \w|\)\w", source) else ""
         if bare := re.search(rf"\b({'|'.join(FUNCTIONS)})\b(?! ?\()", source):
-            hint = f". {_brackets(bare[1])}"
-        raise ValueError(f"cannot read the formula: {hint[2:] or error.msg.split('.')[0]}") from None
+            hint = _brackets(bare[1])
+        raise ValueError(f"cannot read the formula: {hint or error.msg.split('.')[0]}") from None
 
 
 def _brackets(function: str) -> str:

@@ -44,10 +44,8 @@ class Labels:
         if node in marks.blank_grads:
             extras.append(_room("grad", theme))
         elif node in marks.grads:
-            colour, words = (
-                gradient_colour(marks.grads[node], self.largest, theme),
-                f"grad {self.n.numeral(marks.grads[node])}",
-            )
+            colour = gradient_colour(marks.grads[node], self.largest, theme)
+            words = f"grad {self.n.numeral(marks.grads[node])}"
             extras.append(_room(words, theme) if marks.roomy else _cell(words, colour))
         if node in marks.remarks:
             extras.append(_cell(_text(marks.remarks[node], bold=True, colour=theme.paper), theme.highlight))

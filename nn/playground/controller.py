@@ -8,8 +8,6 @@ import time
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from nn import storage
 from nn.playground import choices, closeup, controls, formula, links, presets, shades, sketch, sources
 from nn.playground.experiment import Experiment
@@ -19,6 +17,7 @@ from nn.playground.problem import Problem
 from nn.playground.settings import KEPT, MADE, MAX_BYTES, Settings, read_weight
 from nn.playground.shades import written
 from nn.playground.sources import Source, Upload
+from nn.training.advice import FAR
 
 Reply = dict[str, Any]
 LIVE = ("preset", "rate", "speed", "edges", "hide", "tab", "formula", "values")  # any other setting restarts the run
@@ -96,7 +95,7 @@ class Controller:
             case {"type": "csv", "name": str(name), "size": int(size), "content": str(content)}:
                 upload = Upload.of(name, size, base64.b64decode(content))
                 self._change_data(replace(upload.choose(self.settings), scaling="standard"), upload)
-                if faults := [c.fault for c in upload.sheet.columns if c.is_numeric and c.fault]:
+                if faults := upload.faults():
                     return {"notice": f"A column was left out: {faults[0]}."}
             case {"type": "draw", "brush": str(brush), "stroke": list(stroke)} if all(map(_is_place, stroke)):
                 self._apply(replace(self.settings, points=sketch.after_stroke(self.settings.points, brush, stroke)))
@@ -212,14 +211,12 @@ class Controller:
 
     def _setup(self) -> Reply:
         s, source = self.settings, self.experiment.problem.source
-        watch = presets.PRESETS[s.preset].watch if s.preset in presets.PRESETS else ""
-        watch = (
-            "Draw on the output with a brush, and press Play. To follow a point, choose pick."
-            if s.data == "drawn"
-            else watch
-        )
-        size = float(np.abs(self.experiment.problem.X).max())
-        advice = f" The inputs are as large as {written(size, 2)}, and training expects about 1." * (size > 30)
+        if s.data == "drawn":
+            watch = "Draw on the output with a brush, and press Play. To follow a point, choose pick."
+        else:
+            watch = presets.PRESETS[s.preset].watch if s.preset in presets.PRESETS else ""
+        size = self.experiment.problem.largest_input
+        advice = f" The inputs are as large as {written(size, 2)}, and training expects about 1." * (size > FAR)
         return {
             "version": self.version,
             "watch": watch or "Press Play to train. Then pick a point and a weight, and follow its gradient.",

@@ -16,6 +16,7 @@ from nn.optim import SGD, Adam
 from nn.playground.problem import Problem
 from nn.playground.settings import Settings
 from nn.support.anatomy import Anatomy
+from nn.training.advice import FAR
 from nn.training.descent import Bookmark
 from nn.training.objective import Objective
 from nn.training.trainer import Trainer
@@ -80,8 +81,10 @@ class Experiment:
         self.trainer.descent.return_to(self._good)
         self._measure()
         self.shown_curve = climb
-        size = float(np.abs(self.problem.X).max())
-        cause = f", since the inputs are as large as {number(size, 2)}. Standardise them" if size > 30 else ". Lower it"
+        size = self.problem.largest_input
+        cause = (
+            f", since the inputs are as large as {number(size, 2)}. Standardise them" if size > FAR else ". Lower it"
+        )
         return (
             f"Training diverged: the loss {how}. The learning rate, {number(self.trainer.optimizer.rate())}, is too "
             f"high{cause}. These are the last good weights, from step {self.steps:,}."

@@ -12,6 +12,7 @@ from autograd.batching.runner import Runner
 from autograd.batching.tables import Array
 from autograd.batching.tracing import outputs_of
 from nn.activations import name_of
+from nn.inspection import root_mean_square
 from nn.playground import shades
 from nn.playground.experiment import Experiment
 from nn.playground.settings import REACH
@@ -170,6 +171,5 @@ def _by_decade(gradient: Array) -> Array:
 
 
 def _bar(gradient: Array) -> tuple[float, str]:
-    """The root mean square, as `nn.gradient_sizes` has it."""
-    size = math.hypot(*gradient.tolist()) / math.sqrt(len(gradient))
+    size = root_mean_square(gradient.tolist())
     return round(float(np.clip(along(math.log10(size), BARS), 0.01, 1)), 3) if size else 0, written(size, 2)

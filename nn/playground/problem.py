@@ -23,6 +23,7 @@ class Problem:
         self.raw_X = (datasets.features(source.X, self.features) if self.features else source.X)[self.training]
         self.code += ["raw_X = X[training]", "X = datasets.standardised(X, like=raw_X)"] * self.is_scaled
         self.X = self.inputs_for(source.X)
+        self.largest_input = float(np.abs(self.X).max())
         self.raw_y: Array | None = None  # if the targets are standardised
         self.names = [datasets.FEATURES[name][0] for name in self.features] if self.features else source.inputs
         self.nout = len(source.labels) if s.loss == "softmax_cross_entropy" else 1

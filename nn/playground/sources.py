@@ -72,6 +72,10 @@ class Upload:
             raise ValueError(f"the file has {len(self.sheet.columns)} columns")
         return self.sheet.columns[k]
 
+    def faults(self) -> list[str]:
+        """One for each column of numbers that cannot be read."""
+        return [column.fault for column in self.sheet.columns if column.is_numeric and column.fault]
+
     def why_not_target(self, column: Column) -> str:
         if not self.sheet.likely_inputs(column):
             return "no other column holds numbers"
@@ -88,7 +92,7 @@ class Upload:
             notes.append(f"{len(skipped)} more left out for a missing value (line {lines})")
         unused = [c.name for k, c in enumerate(self.sheet.columns) if k not in (*settings.columns, settings.target)]
         notes += [f"not used: {', '.join(unused[:6])}{', …' * (len(unused) > 6)}"] * bool(unused)
-        notes += [f"a column cannot be used ({c.fault})" for c in self.sheet.columns if c.is_numeric and c.fault][:3]
+        notes += [f"a column cannot be used ({fault})" for fault in self.faults()[:3]]
         options = f"classes={classes}" + ", skip_missing=True" * bool(skipped)
         code = f"table = datasets.read_csv({self.name!r}, {found.inputs!r}, {found.target!r}, {options})"
         labels = [float(k) for k in range(len(found.classes))]

@@ -20,8 +20,10 @@ def places(model: Module) -> dict[str, list[Value]]:
     while waiting:
         path, held, above = waiting.pop()
         if isinstance(held, Value):
-            computed |= {path: held} if held.op else {}
-            found |= {path: [held]} if _is_parameter(held) else {}
+            if held.op:
+                computed[path] = held
+            elif _is_parameter(held):
+                found[path] = [held]
         elif id(held) not in above and (parts := _parts(path, held)) is not None:
             items = list(parts.values()) if isinstance(parts, Mapping) else parts
             if not isinstance(parts, Mapping) and len(items) and all(map(_is_parameter, items)):

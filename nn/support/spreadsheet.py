@@ -88,7 +88,7 @@ class Column:
     def has_classes(self) -> bool:
         return not self.is_numeric or (len(self.classes) <= FEW and all(x.is_integer() for x in self.classes))
 
-    @property
+    @cached_property
     def counts_rows(self) -> bool:
         counted = [[str(k + start) for k in range(len(self.cells))] for start in (0, 1)]
         return self.cells in counted and bool(
