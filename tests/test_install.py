@@ -190,8 +190,9 @@ def test_the_manuals_two_weeks_of_homework_are_set_and_marked_for_a_class_of_30(
             with (tmp_path / f"{week}-in/{k}.csv").open("w", newline="", encoding="utf-8") as file:
                 csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
     run("python", "homework.py")
-    for week in ("week1", "week2"):
+    for week, skill in [("week1", "forward pass"), ("week2", "parameter gradients")]:
         *marked, absent = rows_of(f"{week}/marks.csv")
-        assert [int(row["out of"]) - int(row["marks"]) for row in marked] == [1] * 10 + [0] * 19
+        assert all(0.9 <= float(row["score"]) < 1 and float(row[skill]) < 1 for row in marked[:10])
+        assert all(float(row["score"]) == float(row[skill]) == 1 for row in marked[10:])
         assert ["sign" in row["slips"] for row in marked] == [True] * 10 + [False] * 19
         assert (absent["status"], absent["score"]) == ("missing", "")

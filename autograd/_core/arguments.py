@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import numbers
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
-from math import isfinite
+from math import inf, isfinite
 from typing import Any
 
 LEAF_ROLES = ("input", "parameter", "constant")
@@ -55,6 +55,18 @@ def choice(name: str, x: Any, choices: Iterable[Any]) -> Any:
     if x not in list(choices):
         raise ValueError(f"unknown {name} {x!r}: choose from {', '.join(map(repr, choices))}")
     return x
+
+
+def weights(given: Mapping[str, float] | None, defaults: Mapping[str, float]) -> dict[str, float]:
+    """The weight of every skill. A skill that `given` leaves out has none."""
+    if given is None:
+        return dict(defaults)
+    if not isinstance(given, Mapping):
+        raise TypeError(f"weights must be a dict such as {defaults}, got {type(given).__name__}")
+    own = {choice("skill", skill, defaults): number(x) for skill, x in given.items()}
+    if not 0 < sum(own.values()) < inf or min(own.values()) < 0:
+        raise ValueError(f"weights must be 0 or more, and not all 0, got {dict(given)}")
+    return {skill: own.get(skill, 0.0) for skill in defaults}
 
 
 def accepts(function: Callable[..., Any], count: int) -> bool:

@@ -86,7 +86,7 @@ def _html_table(table: ResultTable, html: Callable[[TableEntry], str]) -> str:
     return (
         f"<p><b>{html(table.title)}</b></p>"
         f'<div style="overflow-x:auto"><table style="margin-left:0;table-layout:auto">{body}</table></div>'
-        f"<p>{escape(table.remark)}</p>"
+        f'<p style="white-space:pre-line">{escape(table.remark)}</p>'
     )
 
 

@@ -1,10 +1,12 @@
 """Worksheets: a student works out each number by hand, and is told what went wrong.
 
 A `problem` holds the questions. `working` redoes one step from the student's own numbers, `slips` lists wrong ways to
-do that, and `checking` marks with them. `page` and `printing` are the two views.
+do that, `checking` marks with them, and `skills` makes the score. `page` and `printing` are the two views.
 """
 
 from __future__ import annotations
+
+from collections.abc import Mapping
 
 from autograd._core import arguments
 from autograd._display.files import FilePath
@@ -15,8 +17,8 @@ from autograd._graph.traversal import between
 from autograd.drawing.box_contents import Blank
 from autograd.engine import Value, topological_order
 from autograd.functions import dot_op
-from autograd.worksheet.checking import Mark, Marks
 from autograd.worksheet.graph_figure import GraphFigure
+from autograd.worksheet.marks import Mark, Marks
 from autograd.worksheet.problem import (
     GRADIENT,
     VALUE,
@@ -37,10 +39,12 @@ MAX_NODES = 60
 def worksheet(
     y: Value, path: FilePath | None = None, key: FilePath | None = None, *, blank: Blank = "all",
     wrt: Value | None = None, title: str = "The chain rule by hand", instructions: str = "", digits: int = 4,
+    weights: Mapping[str, float] | None = None,
 ) -> Worksheet:  # fmt: skip
     """A sheet that asks for each value and each gradient in y's graph. With a `path`, it is also saved.
 
     `blank` is as for `draw`. `wrt` keeps only the questions on the routes from one node. `.grad` is not used.
+    `weights` says how much each skill counts in the score, as for `check_engine`.
 
     >>> w, x = Value(3), Value(2)
     >>> y = w * x
@@ -69,7 +73,7 @@ def worksheet(
         raise ValueError("blank lists a Value that is not on this sheet")
     asked = left_blank(quantities, chosen, {copies[node] for node in on_routes})
     problem = Problem(copies[y], quantities, asked, digits)
-    sheet = Worksheet(problem, GraphFigure(problem), title, instructions)
+    sheet = Worksheet(problem, GraphFigure(problem), title, instructions, weights)
     if path is not None:
         sheet.save(path, key)
     return sheet

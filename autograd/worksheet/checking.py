@@ -1,97 +1,41 @@
-"""Mark a student's answers, with errors carried forward, and name each slip."""
+"""Mark a student's answers, with errors carried forward."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import product
 from typing import Any, NamedTuple
 
 from autograd._display.names import printable
-from autograd._display.notation import Notation
-from autograd._display.tables import Report, ResultTable
 from autograd.engine import Value
 from autograd.worksheet import answers as typed
+from autograd.worksheet import diagnosis, skills
+from autograd.worksheet.marks import BLANK, FOLLOWS, RIGHT, WRONG, Mark, Marks
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity, Question
-from autograd.worksheet.rounding import Range, accepted_ranges, around, contains, rounded, with_rounding
-from autograd.worksheet.slips import ROUNDING, SLIPS, QuestionStep
+from autograd.worksheet.skills import Evidence
+from autograd.worksheet.slips import ROUNDING, SIGN
+from autograd.worksheet.step import Step
+from autograd.worksheet.tolerance import near, reach, rounded
 from autograd.worksheet.working import Known, Working, try_working
 
-RIGHT, FOLLOWS, WRONG, BLANK = "right", "follows", "wrong", "blank"
 UNREADABLE = "Write a number, such as -1.5, -3/2 or 2e-3."
-NOTHING_TO_WORK = "An earlier error leaves nothing to work out here, so this does not earn the mark. Check your {}."
-NO_SLIP = "It does not match any common mistake. Work the step again, one part at a time."
-
-
-@dataclass(frozen=True)
-class Mark:
-    """The verdict on one answer: "right", "follows", "wrong" or "blank". "follows" earns the mark too."""
-
-    name: str
-    given: str  # what the student wrote
-    verdict: str
-    slips: tuple[str, ...] = ()
-    advice: str = ""
-    is_unreadable: bool = False  # such an answer is "wrong"
-
-    @property
-    def is_earned(self) -> bool:
-        return self.verdict in (RIGHT, FOLLOWS)
-
-
-class Marks(Report, Mapping[str, Mark]):
-    """A Mark for each question, by name. It is true if every mark was earned."""
-
-    def __init__(self, marks: list[Mark], finder: typed.NameFinder) -> None:
-        self._marks, self._finder = {mark.name: mark for mark in marks}, finder
-
-    @property
-    def earned(self) -> int:
-        return sum(mark.is_earned for mark in self._marks.values())
-
-    @property
-    def score(self) -> float:
-        """The share of the marks that were earned, from 0 to 1."""
-        return self.earned / len(self)
-
-    def __getitem__(self, name: str) -> Mark:
-        return self._marks[self._finder.find(name)]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._marks)
-
-    def __len__(self) -> int:
-        return len(self._marks)
-
-    def __bool__(self) -> bool:
-        return self.earned == len(self)
-
-    def table(self, notation: Notation) -> ResultTable:
-        rows = [["question", "your answer", "verdict", ""]]
-        for mark in self._marks.values():
-            verdict = "unreadable" if mark.is_unreadable else mark.verdict
-            if mark.slips:
-                verdict += f": {' or '.join(mark.slips)}"
-            rows.append([mark.name, mark.given, verdict, mark.advice])
-        return ResultTable(f"{self.earned} of {len(self)} marks", rows)
-
-
-class Candidate(NamedTuple):
-    """A number that one slip leads to."""
-
-    slip: str
-    advice: str
-    number: float
-    ranges: list[Range]
+NOTHING_TO_WORK = "Your {} leaves only 0 or a number to copy here, so this cannot show the skill. Mend that first."
+STILL_FEW_DIGITS = "This has too few digits too, which costs only once."
 
 
 class Checker:
     """Marks answers to one problem. What does not depend on the student is worked out once."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem, self.digits = problem, problem.digits
-        self._right: dict[Quantity, list[Range]] = {}
+    def __init__(self, problem: Problem, weights: Mapping[str, float]) -> None:
+        self.problem = problem
+        self.steps = {question.quantity: Step(problem, question.quantity) for question in problem.questions}
+        self.skills = {quantity: skills.skills_of(step) for quantity, step in self.steps.items()}
+        if not any(self.skills.values()):  # the sheet is about copying, as with the gradients of a + b
+            self.skills = {q: {skills.FORWARD if q.kind == VALUE else skills.LOCAL_SLOPES} for q in self.steps}
+        self.weights = skills.weights_on_sheet(set().union(*self.skills.values()), weights)
 
     @cached_property
     def finder(self) -> typed.NameFinder:
@@ -101,31 +45,19 @@ class Checker:
         return typed.NameFinder([question.name for question in self.problem.questions], aliases)
 
     def check(self, answers: Any) -> Marks:
-        by_name = self._by_name(answers)
-        # A student may go on from the number as written, or from all the digits in their calculator.
-        written, carried = dict(self.problem.given), dict(self.problem.given)
-        marks: dict[Quantity, Mark] = {}
-        unexplained: set[Quantity] = set()  # the wrong answers that no slip accounts for, and what follows from them
-        for question in self.problem.questions:
-            answer = by_name.get(question.name)
-            if typed.is_blank(answer):
-                marks[question.quantity] = Mark(question.name, "", BLANK)
-                continue
-            text, numbers = printable(str(answer.data if isinstance(answer, Value) else answer)), []
-            for number in typed.readings(answer):
-                outcome = self._mark(question, text, number, [written, carried], marks, unexplained, by_name)
-                numbers.append((*outcome, number))
-            if not numbers:
-                marks[question.quantity] = Mark(question.name, text, WRONG, (), UNREADABLE, is_unreadable=True)
-                continue
-            mark, in_full, is_explained, number = max(
-                numbers, key=lambda item: (item[0].is_earned, bool(item[0].slips))
-            )
-            if not is_explained:
-                unexplained.add(question.quantity)
-            marks[question.quantity], written[question.quantity] = mark, number
-            carried[question.quantity] = in_full if contains([around(in_full, self.digits)], number) else number
-        return Marks(list(marks.values()), self.finder)
+        attempt = _Attempt(self, self._by_name(answers))
+        results = [attempt.mark(question) for question in self.problem.questions]
+        shares, remark = skills.shares([result.evidence for result in results], self.weights)
+        return Marks([result.mark for result in results], self.finder, shares, self.weights, remark)
+
+    def skill_names(self, quantity: Quantity) -> tuple[str, ...]:
+        return tuple(skill for skill in self.weights if skill in self.skills[quantity])
+
+    def replies(self, question: Question) -> list[diagnosis.Reply]:
+        """What a page says to a student who has been shown the right earlier answers."""
+        shown = {quantity: rounded(x, self.problem.digits) for quantity, x in self.problem.numbers.items()}
+        shown |= {quantity: x for quantity, x in self.problem.given.items() if quantity.node.op is None}
+        return diagnosis.replies(self.steps[question.quantity], _workings(self.problem, question.quantity, shown))
 
     def _by_name(self, answers: Any) -> dict[str, Any]:
         if not hasattr(answers, "items"):
@@ -139,110 +71,131 @@ class Checker:
             by_name[name] = answer
         return by_name
 
-    def _mark(
-        self, question: Question, text: str, x: float, knowns: list[Known], earlier: dict[Quantity, Mark],
-        unexplained: set[Quantity], by_name: dict[str, Any],
-    ) -> tuple[Mark, float, bool]:  # fmt: skip
-        """The mark, the number of which x may be a rounding, and whether right steps and known slips lead to x."""
-        if contains([around(question.answer, self.digits)], x) or contains(self.right_ranges(question), x):
-            return Mark(question.name, text, RIGHT), question.answer, True
-        for working in self._own_workings(question, knowns):
-            if contains(accepted_ranges(working, self.digits), x):
-                causes = [m.name for q, m in earlier.items() if q in working.uses and m.verdict in (FOLLOWS, WRONG)]
-                if not causes:
-                    return Mark(question.name, text, RIGHT), working.result.data, True
-                doubtful = unexplained & working.uses
-                unchanged = question.quantity.node.data if question.quantity.kind == UPDATE else 0
-                if doubtful and working.result.data == unchanged:  # or zeros would earn most of the marks
-                    return Mark(question.name, text, WRONG, (), NOTHING_TO_WORK.format(" and ".join(causes))), x, False
-                advice = f"This is worked correctly from your {' and '.join(causes)}."
-                return Mark(question.name, text, FOLLOWS, (), advice), working.result.data, not doubtful
-        known = self._completed(knowns[0], by_name)
-        found = [candidate for candidate in self.candidates(question, known) if contains(candidate.ranges, x)]
-        if not found and knowns[1] != knowns[0]:
-            known = self._completed(knowns[1], by_name)
-            found = [candidate for candidate in self.candidates(question, known) if contains(candidate.ranges, x)]
-        slips, advice = _diagnosis(found)
-        is_explained = bool(found) and not (unexplained and x == 0)  # from other zeros, most slips give 0
-        return Mark(question.name, text, WRONG, slips, advice), found[0].number if found else x, is_explained
 
-    def right_ranges(self, question: Question) -> list[Range]:
-        """The numbers that are right, whatever else the student wrote."""
-        if question.quantity not in self._right:
-            working = try_working(self.problem, question.quantity, self.problem.given)
-            self._right[question.quantity] = accepted_ranges(working, self.digits) if working else []
-        return self._right[question.quantity]
-
-    def _own_workings(self, question: Question, knowns: list[Known]) -> Iterator[Working]:
-        for from_inputs in [False, True] if question.quantity.kind == GRADIENT else [False]:
-            for known in knowns:
-                if working := try_working(self.problem, question.quantity, known, from_inputs=from_inputs):
-                    yield working
-
-    def _completed(self, known: Known, by_name: dict[str, Any]) -> Known:
-        """Add a number for each other question. A new weight is as the student wrote it, since a slip may use it."""
-        complete = dict(known)
-        for question in self.problem.questions:
-            if question.quantity in complete:
-                continue
-            if question.quantity.kind == UPDATE and (own := typed.readings(by_name.get(question.name))):
-                complete[question.quantity] = own[0]
-            else:
-                working = try_working(self.problem, question.quantity, complete)
-                complete[question.quantity] = working.result.data if working else question.answer
-        return complete
-
-    def candidates(self, question: Question, known: Known) -> list[Candidate]:
-        """The number that each slip gives, when the step starts from `known`."""
-        right = try_working(self.problem, question.quantity, known)
-        if right is None:
-            return []
-        step, found = QuestionStep(self.problem, question.quantity, known), []
-        seen = set()
-        for slip, changes in SLIPS.items():
-            for change, advice in changes(step):
-                working = try_working(self.problem, question.quantity, known, change)
-                if working and (slip, number := working.result.data) not in seen:
-                    seen.add((slip, number))
-                    if not contains([around(right.result.data, self.digits)], number):
-                        found.append(Candidate(slip, advice, number, accepted_ranges(working, self.digits, False)))
-        advice = f"You are close, but have kept too few digits. Keep {self.digits} significant digits in every step."
-        exact = right.result.data
-        for digits in range(1, self.digits):
-            on_the_way = with_rounding(right, digits), with_rounding(right, digits, ["known"])
-            close = [x for x in on_the_way if x is not None and abs(x - exact) < 0.2 * abs(exact)]
-            for number in sorted({rounded(exact, digits), *close}):
-                found.append(Candidate(ROUNDING, advice, exact, [around(number, self.digits)]))
-        return found
-
-    def feedback_table(self, question: Question) -> list[tuple[float, float, tuple[str, ...] | None, str]]:
-        """For a page that only compares: (low, high, slips, advice) for each range of numbers that gets its own reply.
-
-        The slips are None for a right answer. It is for a student who has been shown the right earlier answers.
-        """
-        shown = {quantity: rounded(x, self.digits) for quantity, x in self.problem.numbers.items()}
-        right = [around(question.answer, self.digits), *self.right_ranges(question)]
-        for working in self._own_workings(question, [shown]):
-            right += accepted_ranges(working, self.digits)
-        candidates = self.candidates(question, self.problem.numbers)
-        ends = sorted({end for c in candidates for span in c.ranges for end in span})
-        table: list[tuple[float, float, tuple[str, ...] | None, str]] = [(*span, None, "") for span in set(right)]
-        table.sort(key=lambda row: row[:2])
-        pieces = [(x, x) for x in ends if any(span == (x, x) for c in candidates for span in c.ranges)]
-        for low, high in [*pieces, *pairwise(ends)]:
-            if found := [c for c in candidates if contains(c.ranges, (low + high) / 2)]:
-                reply = _diagnosis(found)
-                if table[-1][1:] == (low, *reply):
-                    low = table.pop()[0]
-                table.append((low, high, *reply))
-        return table
+class _Result(NamedTuple):
+    mark: Mark
+    evidence: Evidence
+    is_sound: bool = False  # whether the number differs from the key's only by rounding
 
 
-def _diagnosis(found: list[Candidate]) -> tuple[tuple[str, ...], str]:
-    """The slips that fit an answer, and what to say about them."""
-    advice: dict[str, str] = {}
-    for candidate in found:
-        advice.setdefault(candidate.slip, candidate.advice)
-    if len(advice) > 1:
-        return tuple(advice), f"More than one slip gives this number. Either: {' Or: '.join(advice.values())}"
-    return tuple(advice), next(iter(advice.values()), NO_SLIP)
+class _Attempt:
+    """One student's way through a sheet. Each question is marked from the numbers that they wrote before it."""
+
+    def __init__(self, checker: Checker, answers: dict[str, Any]) -> None:
+        self.checker, self.problem, self.answers = checker, checker.problem, answers
+        self.readings = {q.quantity: typed.readings(answers.get(q.name)) for q in self.problem.questions}
+        self.written = dict(self.problem.given)
+        self.sound = set(self.problem.given)
+        # A slip is looked for with a number in every box. It may use a new weight, which is asked for later.
+        self.completed = self.problem.numbers | {q: xs[0] for q, xs in self.readings.items() if xs and q.kind == UPDATE}
+        kept = (diagnosis.digits_kept(xs[0], self.problem.digits, 3) for xs in self.readings.values() if xs)
+        self.usual_digits = max(kept, default=0)
+        self.has_paid_for_digits = False
+
+    def mark(self, question: Question) -> _Result:
+        quantity, answer = question.quantity, self.answers.get(question.name)
+        mark = Mark(question.name, "", BLANK, skills=self.checker.skill_names(quantity))
+        if not typed.is_blank(answer):
+            text = printable(str(answer.data if isinstance(answer, Value) else answer))
+            mark = replace(mark, given=text, verdict=WRONG)
+        results = {x: self._judge(question, x, mark) for x in self.readings[quantity]}
+        if not results:
+            if working := try_working(self.problem, quantity, self.completed, in_floats=True):
+                self.completed[quantity] = working.number
+            if mark.verdict == WRONG:
+                mark = replace(mark, advice=UNREADABLE, is_unreadable=True)
+            return _Result(mark, Evidence(set(mark.skills), set(mark.skills), is_mistake=True))
+        x = max(results, key=lambda x: (results[x].mark.is_earned, bool(results[x].mark.slips)))
+        self.written[quantity] = self.completed[quantity] = x
+        if results[x].is_sound:
+            self.sound.add(quantity)
+        self.has_paid_for_digits |= results[x].evidence.has_few_digits
+        return results[x]
+
+    def _judge(self, question: Question, x: float, wrong: Mark) -> _Result:
+        """`wrong` is the Mark so far, whose verdict is "wrong"."""
+        quantity, digits, tested = question.quantity, self.problem.digits, set(wrong.skills)
+        if near(self.problem, quantity, question.answer).holds(x):
+            is_idle, is_rough = x == _nothing_done(quantity), _is_rough(x, question.answer)
+            evidence = Evidence(tested, needs_no_work=is_idle, could_be_a_guess=is_rough)
+            return _Result(replace(wrong, verdict=RIGHT), evidence, is_sound=True)
+
+        # A student who keeps 3 digits throughout writes 0.150 for 0.14978, and has not forgotten to update 0.15.
+        workings = _workings(self.problem, quantity, self.written)
+        if result := self._followed(workings, x, [digits, self.usual_digits], wrong):
+            return result
+        slips = diagnosis.slips_that_give(x, self.checker.steps[quantity], self.completed)
+        if not slips and (kept := diagnosis.digits_kept(x, digits, 2)) < digits:
+            if result := self._followed(workings, x, [kept], wrong):
+                return result
+            if any(x == rounded(working.number, 1) for working in workings):  # too short to be told from a guess
+                slips = [diagnosis.rounding_slip(digits)]
+        names, advice = diagnosis.told(slips)
+        failed = (slips[0].skills & tested if slips else None) or tested  # the rest of the step was done rightly
+        evidence = Evidence(tested, failed, is_mistake=True, may_be_arithmetic=not names or SIGN in names)
+        return _Result(replace(wrong, slips=names, advice=advice), evidence)
+
+    def _followed(self, workings: list[Working], x: float, digits: list[int], wrong: Mark) -> _Result | None:
+        """The result if x is what the student's own numbers give, when they are rounded to one of these `digits`."""
+        for kept, working in product(dict.fromkeys(digits), workings):
+            if reach(working, kept).holds(x) or x == rounded(self.problem.numbers[working.wanted], kept):
+                break
+        else:
+            return None
+        quantity, tested, names = working.wanted, set(wrong.skills), self.problem.names
+        sources = [q for q in names if q in working.found and q != quantity and q not in self.sound]
+        causes = " and ".join(names[q] for q in sources if q in working.uses)
+        is_sound = not sources and kept >= min(3, self.problem.digits)
+        if not is_sound and (copied := _copied(working, x)) and not copied <= self._copied_by_key(quantity):
+            mark = replace(wrong, advice=NOTHING_TO_WORK.format(causes))
+            return _Result(mark, Evidence(tested, tested)) if causes else None
+
+        evidence = Evidence(
+            tested,
+            needs_no_work=_is_easy(working),
+            could_be_a_guess=_is_rough(x, working.number),
+            has_few_digits=kept < self.problem.digits and bool(tested),
+        )
+        advice = f"This is worked correctly from your {causes or 'rounded numbers'}."
+        mark = replace(wrong, verdict=FOLLOWS, advice=STILL_FEW_DIGITS if evidence.has_few_digits else advice)
+        if evidence.has_few_digits and not self.has_paid_for_digits:
+            mark = replace(wrong, slips=(ROUNDING,), advice=diagnosis.rounding_slip(self.problem.digits).advice)
+        return _Result(mark, evidence, is_sound)
+
+    def _copied_by_key(self, quantity: Quantity) -> set[Quantity]:
+        """With an input of 1, or behind a closed ReLU, the right numbers leave nothing to work out either."""
+        return _copied(Working(self.problem, quantity, self.problem.numbers), self.problem.numbers[quantity])
+
+
+def _workings(problem: Problem, wanted: Quantity, known: Known) -> list[Working]:
+    """The right ways to work a step. A slope may come from a function's output or from its input."""
+    ways = [False, True] if wanted.kind == GRADIENT else [False]
+    return [w for from_inputs in ways if (w := try_working(problem, wanted, known, from_inputs=from_inputs))]
+
+
+def _nothing_done(quantity: Quantity) -> float:
+    return quantity.node.data if quantity.kind == UPDATE else 0.0
+
+
+def _without_work(working: Working) -> dict[Quantity, float]:
+    """The size of each number that a step could copy and, for its own quantity, of what doing nothing gives."""
+    copies = {quantity: abs(working.known[quantity]) for quantity in working.uses}
+    return copies | {working.wanted: abs(_nothing_done(working.wanted))}
+
+
+def _copied(working: Working, x: float) -> set[Quantity]:
+    """The ways without work that give x, or that give what the right rule does."""
+    sizes = abs(x), abs(rounded(working.number, working.problem.digits))
+    return {quantity for quantity, size in _without_work(working).items() if size in sizes}
+
+
+def _is_easy(working: Working) -> bool:
+    """Whether the answer is about what needs no work, perhaps with its point moved, or is tanh(9) or sigmoid(0)."""
+    span = reach(working, working.problem.digits)
+    copies = (size * 10.0**k for size in _without_work(working).values() for k in range(-3, 4))
+    return any(span.holds(size) or span.holds(-size) for size in (1, 0.5, *copies))
+
+
+def _is_rough(x: float, number: float) -> bool:
+    """Whether x is so short that it may be close to a number by luck."""
+    return rounded(x, 2) == x and not math.isclose(x, number)

@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Mapping
+from decimal import Decimal
 from functools import cached_property
 
+from autograd._core import arguments
 from autograd._display.names import printable
 from autograd.worksheet import flaws
 from autograd.worksheet.checking import Checker
 from autograd.worksheet.figure import Figure
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Question
+from autograd.worksheet.skills import WEIGHTS
+from autograd.worksheet.tolerance import tolerance
 
 MAX_INSTRUCTIONS = 2000  # characters
 
 
 class SheetContent:
-    def __init__(self, problem: Problem, figure: Figure, title: str, instructions: str) -> None:
+    def __init__(
+        self, problem: Problem, figure: Figure, title: str, instructions: str, weights: Mapping[str, float] | None
+    ) -> None:
         if not problem.questions:
             raise ValueError("this sheet would have nothing to fill in. Leave more of it blank")
         if not isinstance(instructions, str) or len(instructions) > MAX_INSTRUCTIONS:
             raise ValueError(f"instructions must be text of up to {MAX_INSTRUCTIONS:,} characters")
         flaws.check_workable(problem)
-        self.problem, self.figure, self.checker = problem, figure, Checker(problem)
+        self.problem, self.figure = problem, figure
+        self.checker = Checker(problem, arguments.weights(weights, WEIGHTS))
         self.title, self.instructions = printable(str(title)), instructions
 
     @property
@@ -43,7 +51,10 @@ class SheetContent:
     def fingerprint(self) -> str:
         """A short code that differs between sheets with different formulas, numbers or questions."""
         parts = [*self.figure.formulas(), *self.figure.given(), *(question.name for question in self.questions)]
-        parts += [f"{x:.{self.digits}g}" for quantity, x in self.problem.given.items() if quantity.node.op is None]
+        for kind, leaf in (quantity for quantity in self.problem.given if quantity.node.op is None):
+            gradient = self.problem.float_gradients.get(leaf, 0.0)
+            number = {VALUE: leaf.data, GRADIENT: gradient, UPDATE: leaf.data - (self.problem.lr or 0) * gradient}[kind]
+            parts.append(f"{number + 0.0:.{self.digits}g}")
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:12]
 
     def task(self) -> list[str]:
@@ -58,4 +69,6 @@ class SheetContent:
         ours = [sentence for kind, sentence in sentences.items() if kind in kinds]
         theirs = [" ".join(map(printable, line.split())) for line in self.instructions.splitlines() if line.strip()]
         keep = f"Keep {self.digits} significant digit{'s' if self.digits > 1 else ''}."
-        return [*theirs, " ".join([*ours, keep])]
+        close = f"An answer must be within {Decimal(f'{tolerance(self.digits):.0e}'):%}"
+        close += ", and a new weight is judged by its change." if UPDATE in kinds else "."
+        return [*theirs, " ".join([*ours, keep, close])]

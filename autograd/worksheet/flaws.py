@@ -7,7 +7,7 @@ import math
 from autograd import engine, functions
 from autograd.engine import Value
 from autograd.worksheet.problem import GRADIENT, VALUE, Problem
-from autograd.worksheet.rounding import NOISE, rounded
+from autograd.worksheet.tolerance import NOISE, rounded
 
 KINKED_AT_0 = (engine.relu, engine.leaky, engine.absolute)
 KINKED_AT_A_TIE = (functions.maximum, functions.minimum, functions.maximum_op, functions.minimum_op)
@@ -28,25 +28,28 @@ def check_workable(problem: Problem) -> None:
 
 def flaw_of(problem: Problem) -> str:
     """Why a problem is not worth setting, or "" if it is."""
+    return _flaw(problem, problem.gradients)
+
+
+def reason_to_redraw(problem: Problem) -> str:
+    """The flaw for which an Assignment tries other numbers."""
+    return _flaw(problem, problem.float_gradients)
+
+
+def _flaw(problem: Problem, gradients: dict[Value, float]) -> str:
     if all(question.quantity.kind == VALUE for question in problem.questions):
         return ""
-    return _no_gradient(problem) or _kink(problem)
-
-
-def _no_gradient(problem: Problem) -> str:
-    if any(x for q, x in problem.numbers.items() if q.kind == GRADIENT and q.node.op is None):
-        return ""
-    # The gradient stops at a node that it reaches, if it reaches none of that node's inputs.
-    reached = [problem.root, *(q.node for q, x in problem.numbers.items() if q.kind == GRADIENT and x)]
-    passed = {user for node in reached for user, _ in problem.users[node]}
-    ends = [f"{problem.name_of(node)} = {node.data:g}" for node in reached if node not in passed]
-    cause = f", because no gradient gets back past {ends[0]}" if ends else ""
-    return f"every gradient on this sheet is 0 at the inputs and weights{cause}"
-
-
-def _kink(problem: Problem) -> str:
+    reached = [problem.root, *(q.node for q in problem.names if q.kind == GRADIENT and gradients.get(q.node))]
+    if all(node.op for node in reached):
+        # The gradient stops at a node that it reaches, if it reaches none of that node's inputs.
+        passed = {user for node in reached for user, _ in problem.users[node]}
+        end = next(node for node in reached if node not in passed)
+        return (
+            "every gradient on this sheet is 0 at the inputs and weights, because no gradient gets back past "
+            f"{problem.name_of(end)} = {end.data:g}"
+        )
     for node in filter(_is_at_a_kink, problem.order):
-        if problem.gradients.get(node):
+        if gradients.get(node):
             return f"{problem.name_of(node)} is at a kink of {node.op}, where textbooks choose different slopes"
     return ""
 

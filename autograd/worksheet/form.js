@@ -1,6 +1,6 @@
 // The answer form of a worksheet. It runs after player.js, in the same module, and before the script of one mode.
 /* global byId, scene */
-/* exported sheet, numberBox, replyLine, readings, say, remember, recall */
+/* exported sheet, numberBox, replyLine, readings, say, takeFocus, remember, recall */
 const sheet = scene.sheet;
 document.title = sheet.title;
 byId('play').hidden = true;
@@ -11,7 +11,7 @@ byId('panel').insertAdjacentHTML('afterend', `
       <label id="asked" for="number"></label>
       <input id="number" type="text" maxlength="100" autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck="false" enterkeyhint="go">
     </div>
-    <p id="reply" role="status" tabindex="-1"></p>
+    <div id="reply" role="status" tabindex="-1"></div>
   </section>`);
 const numberBox = byId('number'), replyLine = byId('reply');
 numberBox.addEventListener('keydown', (event) => {
@@ -34,6 +34,18 @@ function say(heading, text = '', isGood = false) {
   replyLine.className = isGood ? 'right' : '';
   replyLine.replaceChildren(Object.assign(document.createElement('strong'), {textContent: heading}), ` ${text}`);
 }
+
+// Put the keyboard where the work goes on. A sheet in a notebook must not take it from the cell that is being edited.
+function takeFocus() {
+  if ((window !== parent && !document.hasFocus()) || document.activeElement === byId('slider')) return;
+  const isOnControl = document.activeElement.matches('nav button');
+  if (!numberBox.hidden) {
+    numberBox.focus();
+    numberBox.select();
+  } else if (!isOnControl) (byId('entry').querySelector('button.onward:not([hidden])') ?? replyLine).focus();
+}
+
+addEventListener('focus', () => { if (document.activeElement === document.body) takeFocus(); });
 
 // A browser may refuse to store anything. The sheet then still works, until it is closed.
 function remember(progress) {

@@ -1,19 +1,20 @@
 // The mode for marked work. The page holds no answers: it keeps what is typed, and saves it as a CSV file.
-/* global byId, scene, index, go, load, onFrame, sheet, numberBox, readings, say, remember, recall */
+/* global byId, scene, index, go, load, paint, onFrame, sheet, numberBox, readings, say, takeFocus, remember, recall */
 const scenes = [scene, ...sheet.otherScenes];
 const typed = recall()?.length === sheet.rows.length ? recall() : sheet.rows.map(() => '');
+let isStored = true;  // whether the browser has kept all that was typed
 let part = 0;  // which of the student's sheets is shown
 const questionsHere = () => sheet.questions[part];
 const isAsking = () => index > 0 && index <= questionsHere().length;  // frame 0 is the task
 const rowOf = (k) => sheet.questions.slice(0, part).flat().length + k;  // in `typed`, for question k of this sheet
 
 byId('entry').insertAdjacentHTML('beforeend', `
-  <button id="onward"></button><button id="back">First sheet</button><button id="save">Save my answers</button>`);
+  <button id="onward" class="onward"></button><button id="back">First sheet</button><button id="save" class="onward">Save my answers</button>`);
 
-function showSheet(wanted) {
+function showSheet(wanted, frame = 0) {
   part = wanted;
   load(scenes[part]);
-  go(0);
+  go(frame);
 }
 
 function onward() {
@@ -21,14 +22,13 @@ function onward() {
   if (text.trim() && !readings(text).length) return say('Not a number.', sheet.unreadable);
   if (index > questionsHere().length) showSheet(part + 1);
   else go(index + 1);
-  const target = ['number', 'onward', 'save'].map(byId).find((element) => !element.hidden);
-  return target.focus();
 }
 
 // A spreadsheet would run some texts as formulas, and turn 3/2 into a date. An apostrophe in front prevents that.
 const asText = (text) => (text === '' || /^-?[0-9]*\.?[0-9]+$/.test(text) ? text : `'${text}`);
 
 function save() {
+  if (isStored) Object.assign(typed, recall());
   const rows = [sheet.header, ...sheet.rows.map((row, k) => [...row, asText(typed[k].trim())])];
   const lines = rows.map((row) => row.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(','));
   const file = new Blob([`\ufeff${lines.join('\r\n')}\r\n`], {type: 'text/csv'});
@@ -38,9 +38,10 @@ function save() {
 
 function leftToDo() {
   const blank = typed.filter((text) => !text.trim()).length;
-  const unreadable = typed.filter((text) => text.trim() && !readings(text).length).length;
+  const names = sheet.questions.flatMap((own, k) => own.map(({name}) => (scenes.length > 1 ? `${name} on sheet ${k + 1}` : name)));
+  const unreadable = names.filter((_, k) => typed[k].trim() && !readings(typed[k]).length);
   const counts = `${typed.length - blank} of ${typed.length} questions are answered.`;
-  return unreadable ? `${counts} ${unreadable} cannot be read as a number.` : counts;
+  return unreadable.length ? `${counts} Not a number: ${unreadable.join(', ')}.` : counts;
 }
 
 let shown = null;
@@ -60,14 +61,23 @@ onFrame(() => {
   if (isAsking()) {
     byId('asked').textContent = `${questionsHere()[index - 1].name} =`;
     numberBox.value = typed[rowOf(index - 1)];
-    say('');
+    if (numberBox.value.trim() && !readings(numberBox.value).length) say('Not a number.', sheet.unreadable);
+    else say('');
   } else say(sheet.student, `${leftToDo()} When you have finished, save your answers and hand in that file.`, true);
+  takeFocus();
 });
 
-window.addEventListener('storage', () => Object.assign(typed, recall()));  // another tab has this page open too
+// Another tab may have this page open too.
+addEventListener('storage', () => {
+  Object.assign(typed, recall());
+  shown = null;
+  paint();
+});
 numberBox.oninput = () => {
+  if (isStored) Object.assign(typed, recall());
   typed[rowOf(index - 1)] = numberBox.value;
-  if (!remember(typed)) say('This browser will not keep your answers.', 'Save them before you close the page.');
+  isStored = remember(typed);
+  if (!isStored) say('This browser will not keep your answers.', 'Save them before you close the page.');
 };
 numberBox.addEventListener('keydown', (event) => {
   if (event.key !== 'Enter') return;
@@ -77,4 +87,8 @@ numberBox.addEventListener('keydown', (event) => {
 byId('onward').onclick = onward;
 byId('back').onclick = () => showSheet(0);
 byId('save').onclick = save;
-go(0);
+
+// Go on from the first blank, or with no blank from the end, where the answers are saved.
+const places = sheet.questions.flatMap((own, k) => own.map((_, n) => [k, n + 1]));
+const firstBlank = places[typed.findIndex((text) => !text.trim())] ?? [places.at(-1)[0], places.at(-1)[1] + 1];
+showSheet(...(typed.some((text) => text.trim()) ? firstBlank : [0]));

@@ -12,8 +12,9 @@ from autograd._display.notation import UnicodeNotation
 from autograd.stepping import player
 from autograd.stepping.scene import Frame
 from autograd.worksheet import answers
-from autograd.worksheet.checking import NO_SLIP, UNREADABLE
+from autograd.worksheet.checking import UNREADABLE
 from autograd.worksheet.content import SheetContent
+from autograd.worksheet.diagnosis import NO_SLIP
 from autograd.worksheet.explanations import Solution, symbol
 from autograd.worksheet.figure import SheetScene
 from autograd.worksheet.problem import GRADIENT, UPDATE, Question
@@ -53,8 +54,9 @@ def practice_page(sheet: SheetContent) -> str:
         next_frame.texts.append((slot.cell, slot.prefix + notation.numeral(question.answer)))
         for write in (solution.rule, solution.worked):  # the two hints
             built.scene.details.append(Frame("", typeset(write, sheet.digits)))
-        questions.append({"name": question.name, "replies": sheet.checker.feedback_table(question)})
-    data = {"id": sheet.fingerprint, "questions": questions, "noSlip": NO_SLIP}
+        skills, replies = sheet.checker.skill_names(question.quantity), sheet.checker.replies(question)
+        questions.append({"name": question.name, "skills": skills, "replies": replies})
+    data = {"id": sheet.fingerprint, "questions": questions, "skills": list(sheet.checker.weights), "noSlip": NO_SLIP}
     return _with_form(player.payload(built.scene), sheet.title, "practice", data)
 
 

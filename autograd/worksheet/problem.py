@@ -10,6 +10,7 @@ from typing import NamedTuple
 from autograd._core import arguments
 from autograd._display.notation import OP_FORMATS, Formula, OpFormat, UnicodeNotation
 from autograd.engine import Value, sweep, topological_order
+from autograd.worksheet.exact import FLOAT_NOISE, exact_sum, make_exact
 
 VALUE, GRADIENT, UPDATE = "value", "gradient", "update"
 MOST_TYPED_DIGITS = 8  # a number with more digits than this was computed, and a sheet rounds it
@@ -33,7 +34,7 @@ class Question:
 
 @dataclass
 class Problem:
-    """Nothing changes a problem's graph, which is a private copy."""
+    """The graph is a private copy. Its numbers are made exact at the start, and nothing changes them afterwards."""
 
     root: Value
     names: dict[Quantity, str]  # all that is shown or asked, in an order in which it can be worked out
@@ -41,6 +42,11 @@ class Problem:
     digits: int
     lr: float | None = None
     transposed: Mapping[Value, Value] = field(default_factory=dict)  # for a weight Wᵢⱼ, the weight Wⱼᵢ
+    targets: Mapping[Value, float] = field(default_factory=dict)  # for each output of a network
+
+    def __post_init__(self) -> None:
+        self._float_gradients = sweep(self.order)
+        self.gradients = make_exact(self.order)
 
     @cached_property
     def order(self) -> list[Value]:
@@ -56,21 +62,32 @@ class Problem:
         return users
 
     @cached_property
-    def gradients(self) -> dict[Value, float]:
-        return sweep(self.order)
+    def loss_nodes(self) -> set[Value]:
+        """The nodes that compute a network's loss from its outputs. A formula has none."""
+        return set(topological_order(self.root, set(self.targets))) if self.targets else set()
 
     @cached_property
     def numbers(self) -> dict[Quantity, float]:
         """The right number for each name."""
-        gradients, numbers = self.gradients, {}
+        numbers = {}
         for quantity in self.names:
-            value, gradient = quantity.node.data, gradients.get(quantity.node, 0.0)
-            arriving = [abs(gradients.get(user, 0.0)) for user, _ in self.users.get(quantity.node, [])]
-            if len(arriving) > 1 and abs(gradient) < 1e-14 * max(arriving):
-                gradient = 0.0  # the routes cancel, and this is what floats leave of them
-            updated = value - (self.lr or 0) * gradient
+            value, gradient = quantity.node.data, self.gradients.get(quantity.node, 0.0)
+            updated = exact_sum([value, -(self.lr or 0) * gradient])
             numbers[quantity] = {VALUE: value, GRADIENT: gradient, UPDATE: updated}[quantity.kind] + 0.0
         return numbers
+
+    @cached_property
+    def float_gradients(self) -> dict[Value, float]:
+        """The gradients without exact arithmetic. They decide which sheet a student gets, and its version.
+
+        So they must never change, or an assignment that has been set could not be marked.
+        """
+        gradients = dict(self._float_gradients)
+        for node, gradient in self._float_gradients.items():
+            arriving = [abs(self._float_gradients[user]) for user, _ in self.users[node]]
+            if len(arriving) > 1 and abs(gradient) < FLOAT_NOISE * max(arriving):
+                gradients[node] = 0.0
+        return gradients
 
     @cached_property
     def questions(self) -> tuple[Question, ...]:
@@ -88,7 +105,7 @@ class Problem:
 
     def name_of(self, node: Value) -> str:
         """A node's name, or its formula if it has none."""
-        return UnicodeNotation(self.digits).write(node, self._symbols).text
+        return (self._symbols.get(node) or UnicodeNotation(self.digits).write(node, self._symbols)).text
 
     @cached_property
     def _symbols(self) -> dict[Value, Formula]:

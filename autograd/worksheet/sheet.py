@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from autograd._display.files import FilePath, format_of, write_atomically
 from autograd.worksheet import page
-from autograd.worksheet.checking import Marks
 from autograd.worksheet.content import SheetContent
 from autograd.worksheet.figure import Figure
+from autograd.worksheet.marks import Marks
 from autograd.worksheet.problem import Problem
 
 
@@ -31,8 +32,10 @@ class Worksheet(SheetContent):
     ('right', ('wrong operand',), 'blank')
     """
 
-    def __init__(self, problem: Problem, figure: Figure, title: str, instructions: str) -> None:
-        super().__init__(problem, figure, title, instructions)
+    def __init__(
+        self, problem: Problem, figure: Figure, title: str, instructions: str, weights: Mapping[str, float] | None
+    ) -> None:
+        super().__init__(problem, figure, title, instructions, weights)
         if self.flaw:
             warnings.warn(f"{self.flaw}. Choose other numbers", WorksheetWarning, stacklevel=3)
 

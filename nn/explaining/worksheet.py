@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from autograd._core import arguments
@@ -42,11 +42,13 @@ def worksheet(
     model: LayeredModel, x: Any, target: Any, loss: Loss = "square", lr: float | None = None, *,
     path: FilePath | None = None, key: FilePath | None = None, blank: Any = "all", wrt: Value | None = None,
     title: str = "Backpropagation by hand", instructions: str = "", digits: int = 4,
+    weights: Mapping[str, float] | None = None,
 ) -> Worksheet:  # fmt: skip
     """A sheet that asks for each z and a, the loss, each δ and each gradient, and with `lr`, the new weights.
 
     It works on a copy of the model, in which a weight that has too many digits to print is rounded. `wrt` keeps one
     weight's routes. `blank` is "all", "values", "gradients", or a list of the model's neurons and parameters.
+    `weights` says how much each skill counts in the score.
 
     >>> from nn import Neuron
     >>> line = Neuron(1, "linear", bias=False)
@@ -63,7 +65,8 @@ def worksheet(
     lr = None if lr is None else printable_number(float(lr), GIVEN_DIGITS)
     network = _Copy(model, x, MAX_PARAMETERS if wrt is None else MAX_WITH_WRT)
     targets = [printable_number(as_value(t).data, GIVEN_DIGITS) for t in arguments.one_or_many("the target", target)]
-    L = _loss([neuron.a for neuron in network.layers[-1]], targets, loss, list(network.copies))
+    outputs = [neuron.a for neuron in network.layers[-1]]
+    L = _loss(outputs, targets, loss, list(network.copies))
     own = {*network.inputs, *network.copies.values()}
     if any(node.op is None and node.role != "constant" and node not in own for node in topological_order(L)):
         raise ValueError(
@@ -80,8 +83,12 @@ def worksheet(
         blank = network.nodes_of(blank)
     given = [quantity.node.data for quantity in names if quantity.node.op is None]
     digits = digits_to_show([*given, *targets], arguments.whole("digits", digits))
-    problem = Problem(L, names, left_blank(names, blank, on_routes), digits, lr, network.transposed())
-    sheet = Worksheet(problem, NetworkFigure(problem, network.inputs, network.layers, targets), title, instructions)
+    # A class number stands for a target of 1 at its own output, and of 0 at the others.
+    wanted = targets if len(targets) == len(outputs) else [float(k == targets[0]) for k in range(len(outputs))]
+    asked = left_blank(names, blank, on_routes)
+    problem = Problem(L, names, asked, digits, lr, network.transposed(), dict(zip(outputs, wanted)))
+    figure = NetworkFigure(problem, network.inputs, network.layers, targets)
+    sheet = Worksheet(problem, figure, title, instructions, weights)
     if path is not None:
         sheet.save(path, key)
     return sheet

@@ -19,6 +19,7 @@ from autograd.grading.by_hand.results import ClassResults
 from autograd.grading.file_names import file_names
 from autograd.grading.marks_csv import as_text, csv_bytes
 from autograd.worksheet import Worksheet, WorksheetWarning, page
+from autograd.worksheet.flaws import reason_to_redraw
 
 MAX_STUDENTS = 10_000
 LEAST_TRIES = 200  # for one student's sheets. A large class gets more, since new numbers become rare
@@ -51,6 +52,8 @@ class Assignment:
         taken: set[str] = set()
         for student in progress_bar(_names(students), "making sheets", True):
             self.sheets[student] = self._draw(make, student, taken)
+            for flaw in filter(None, (sheet.flaw for sheet in self.sheets[student])):
+                warnings.warn(f"{printable(student)}: {flaw}. Choose another seed", WorksheetWarning, stacklevel=2)
             taken.add(fingerprint := _fingerprint(self.sheets[student]))
             # It starts with a letter, so that no spreadsheet takes it for a number.
             self.versions[student] = "v" + hashlib.sha256(ascii((student, fingerprint)).encode()).hexdigest()[:10]
@@ -73,7 +76,7 @@ class Assignment:
                 continue
             if not sheets or not all(isinstance(sheet, Worksheet) for sheet in sheets):
                 raise TypeError("make must return a Worksheet, or a list of them. Does it lack a return?")
-            flaws = [sheet.flaw for sheet in sheets if sheet.flaw]
+            flaws = [flaw for sheet in sheets if (flaw := reason_to_redraw(sheet.problem))]
             if not flaws and _fingerprint(sheets) not in taken:
                 return sheets
             reason = flaws[0] if flaws else "its numbers were another student's. Let it choose from more numbers"

@@ -10,6 +10,7 @@ from autograd._display.files import FilePath
 from autograd._display.names import printable
 from autograd._display.progress import progress_bar
 from autograd.grading.by_hand.answer_files import AnswerRow, name_key, read_rows
+from autograd.grading.by_hand.classmates import borrowed_numbers
 from autograd.grading.by_hand.results import ClassResults, HandInProblem
 from autograd.grading.hand_ins import HandIn, open_hand_ins
 from autograd.worksheet import Worksheet
@@ -69,6 +70,8 @@ def mark_class(
             problems.append(HandInProblem("duplicate", name, student, reason))
         if not differing:
             marks[student] = [sheet.check(own) for sheet, own in zip(sheets[student], answers)]
+    for student, note in borrowed_numbers(sheets, marks):
+        problems.append(HandInProblem("other numbers", handed_in[student][0][0], student, note))
     return ClassResults(title, list(sheets), marks, problems)
 
 

@@ -4,23 +4,28 @@ from __future__ import annotations
 
 import io
 from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
-from autograd._display.colours import NEGATIVE, POSITIVE
+from autograd._display.colours import LIGHT, NEGATIVE, POSITIVE
 from autograd._display.files import FilePath, format_of, write_atomically
 from autograd._display.fonts import plain_text
 from autograd._display.names import printable
 from autograd.grading.feedback import FeedbackFolder
 from autograd.grading.marks_csv import write_csv
 from autograd.worksheet import Mark, Marks
+from autograd.worksheet.skills import WEIGHTS
 
-COLUMNS = ["student", "score", "marks", "out of", "status", "slips", "notes"]
 MOST_BARS = 10
 MOST_LISTED = 20  # in the printed summary
 
 
 class HandInProblem(NamedTuple):
-    """`kind` is "unreadable", "unknown", "other version", "empty" or "duplicate". `student` is None if not known."""
+    """`kind` is "unreadable", "unknown", "other version", "empty", "duplicate" or "other numbers".
+
+    `student` is None if not known.
+    """
 
     kind: str
     file: str
@@ -34,6 +39,7 @@ class HandInProblem(NamedTuple):
 class ClassResults:
     """`marks` has a list of Marks, one for each sheet, for each student who could be marked.
 
+    `scores` and `skills` are means over a student's sheets, in which each counts by its number of scored steps.
     `missing` lists the students who have no score, and `problems` the hand-ins that need the teacher's attention.
     """
 
@@ -41,7 +47,8 @@ class ClassResults:
         self, title: str, students: list[str], marks: dict[str, list[Marks]], problems: list[HandInProblem]
     ) -> None:
         self.title, self.students, self.marks, self.problems = title, students, marks, problems
-        self.scores = {student: _earned(own) / sum(map(len, own)) for student, own in marks.items()}
+        self.scores = {student: _mean([(sheet, sheet.score) for sheet in own]) for student, own in marks.items()}
+        self.skills = {student: _skills(own) for student, own in marks.items()}
         self.missing = [student for student in students if student not in marks]
         self._problems_of: dict[str | None, list[HandInProblem]] = {}
         for problem in problems:
@@ -56,7 +63,11 @@ class ClassResults:
             reasons = [problem.reason for problem in self._problems_of.get(student, [])] or ["no answers were found"]
             return f"{heading}\n\nNot marked: {'; '.join(reasons)}.\n"
         own = self.marks[student]
-        sheets = [f"Sheet {k}: {marks}" if len(own) > 1 else str(marks) for k, marks in enumerate(own, 1)]
+        sheets = [str(own[0])]
+        if len(own) > 1:
+            heading += f"\nScore {self.scores[student]:.0%}"
+            steps = sum(map(_steps, own))
+            sheets = [f"Sheet {k}, which counts {_steps(x) / steps:.0%}: {x}" for k, x in enumerate(own, 1)]
         return "\n\n".join([heading, *sheets, "“follows” earns the mark: it is right, given your earlier answers.\n"])
 
     def slips(self) -> Counter[str]:
@@ -68,10 +79,12 @@ class ClassResults:
         return Counter(name for student in self.marks for name, mark in self._marks_of(student) if not mark.is_earned)
 
     def save(self, path: FilePath) -> None:
-        """Write the marks (.csv), or the chart of slips and hardest questions (.png, .svg or .pdf)."""
+        """Write the marks (.csv), or the chart of skills, slips and hardest questions (.png, .svg or .pdf)."""
         format = format_of(path, ["csv", "png", "svg", "pdf"])
         if format == "csv":
-            write_csv(path, COLUMNS, map(self._row, self.students))
+            skills = list(self._mean_skills())
+            header = ["student", "score", *skills, "status", "slips", "notes"]
+            write_csv(path, header, (self._row(student, skills) for student in self.students))
         else:
             write_atomically(path, self._chart_file(format))
 
@@ -80,27 +93,32 @@ class ClassResults:
         FeedbackFolder(folder, self.students).fill((student, self.feedback(student)) for student in self.students)
 
     def chart(self) -> Any:
-        """A matplotlib Figure of the commonest slips and the hardest questions."""
+        """A matplotlib Figure of the class's skills, its commonest slips and the hardest questions."""
         from matplotlib.figure import Figure
         from matplotlib.ticker import MaxNLocator
 
-        figure = Figure((9, 4), layout="constrained")
+        figure = Figure((12, 4), layout="constrained")
         heading = f"{self.title}: {len(self.marks)} students marked"
         figure.suptitle(heading, **plain_text(heading))
-        panels = [
-            ("Slips", "made it", self.slips(), POSITIVE),
-            ("Hardest questions", "lost the mark", self.hardest(), NEGATIVE),
+        panels: list[tuple[str, str, Sequence[tuple[str, float]], str]] = [
+            ("Skills", "mean share earned", list(self._mean_skills().items()), LIGHT.total),
+            ("Slips", "students who made it", self.slips().most_common(MOST_BARS), POSITIVE),
+            ("Hardest questions", "students who lost the mark", self.hardest().most_common(MOST_BARS), NEGATIVE),
         ]
-        for ax, (title, label, counts, colour) in zip(figure.subplots(1, 2), panels):
-            top = counts.most_common(MOST_BARS)
-            ax.bar_label(ax.barh(range(len(top)), [count for _, count in top], color=colour), padding=3)
-            names = [name for name, _ in top]
-            ax.set_yticks(range(len(top)), names, **plain_text(" ".join(names)))
-            ax.set(title=title, xlabel=f"students who {label}", ylim=(max(len(top), 5) - 0.5, -0.5))
-            ax.set_xlim(0, 1.12 * max([1, *counts.values()]))
-            ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        for ax, (title, label, bars, colour) in zip(figure.subplots(1, 3), panels):
+            names, lengths = [name for name, _ in bars], [length for _, length in bars]
+            drawn = ax.barh(range(len(bars)), lengths, color=colour)
+            ax.bar_label(drawn, fmt="{:.0%}" if title == "Skills" else "{:g}", padding=3)
+            ax.set_yticks(range(len(bars)), names, **plain_text(" ".join(names)))
+            ax.set(title=title, xlabel=label, xlim=(0, 1.18 * max([1, *lengths])), ylim=(max(len(bars), 5) - 0.5, -0.5))
+            ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
             ax.spines[["top", "right"]].set_visible(False)
+        figure.axes[0].set_xticks([0, 0.5, 1], ["0", "50%", "100%"])
         return figure
+
+    def _mean_skills(self) -> dict[str, float]:
+        shares = {skill: [own[skill] for own in self.skills.values() if skill in own] for skill in WEIGHTS}
+        return {skill: fmean(own) for skill, own in shares.items() if own}
 
     def _chart_file(self, format: str) -> bytes:
         file = io.BytesIO()
@@ -126,25 +144,18 @@ class ClassResults:
             notes += [f"the answer for {name} is not a number: {mark.given!r}" for name, mark in unreadable]
         return notes
 
-    def _row(self, student: str) -> list[Any]:
-        notes = "; ".join(self._notes(student))
+    def _row(self, student: str, skills: list[str]) -> list[Any]:
+        notes, no_scores = "; ".join(self._notes(student)), [None] * (1 + len(skills))
         if student in self.marks:
-            own, score = self.marks[student], round(self.scores[student], 4)
-            return [
-                student,
-                score,
-                _earned(own),
-                sum(map(len, own)),
-                "marked",
-                "; ".join(self._slips_of(student)),
-                notes,
-            ]
+            shares = [self.scores[student], *map(self.skills[student].get, skills)]
+            scores = [None if share is None else round(share, 4) for share in shares]
+            return [student, *scores, "marked", "; ".join(self._slips_of(student)), notes]
         if notes:
-            return [student, None, None, None, self._problems_of[student][-1].kind, "", notes]
+            return [student, *no_scores, self._problems_of[student][-1].kind, "", notes]
         nameless = [printable(problem.file) for problem in self._problems_of.get(None, [])]
         if nameless:
             notes = f"{len(nameless)} hand-in(s) could not be matched to anyone, such as {nameless[0]}"
-        return [student, None, None, None, "missing", "", notes]
+        return [student, *no_scores, "missing", "", notes]
 
     def __repr__(self) -> str:
         summary = f"{self.title}: {len(self.marks)} of {len(self.students)} students marked"
@@ -166,5 +177,14 @@ class ClassResults:
         display({"text/plain": repr(self)}, {"image/png": self._chart_file("png")}, raw=True)  # type: ignore[no-untyped-call]
 
 
-def _earned(sheets: list[Marks]) -> int:
-    return sum(marks.earned for marks in sheets)
+def _steps(sheet: Marks) -> int:
+    return sum(bool(mark.skills) for mark in sheet.values())
+
+
+def _mean(shares: list[tuple[Marks, float]]) -> float:
+    return round(fmean([share for _, share in shares], [_steps(sheet) for sheet, _ in shares]), 12)
+
+
+def _skills(sheets: list[Marks]) -> dict[str, float]:
+    shares = {skill: [(sheet, sheet.skills[skill]) for sheet in sheets if skill in sheet.skills] for skill in WEIGHTS}
+    return {skill: _mean(own) for skill, own in shares.items() if own}

@@ -14,7 +14,7 @@ import pytest
 import nn
 from autograd.engine import Op, Value
 from autograd.grading import Assignment
-from autograd.worksheet import worksheet
+from autograd.worksheet import WorksheetWarning, worksheet
 
 CLASS = ["Ada", "Zoë O'Neill", "007", "=cmd|' /C calc'!A0", "../<script>x"]
 
@@ -210,7 +210,14 @@ def test_the_chart_counts_students(week, rows, tmp_path):
         row[4] = str(-float(row[4]))
     rows[1][4] = "a lot"
     results = week.mark(write(tmp_path / "all.csv", rows))
-    slips, hardest = results.chart().axes
+    skills, slips, hardest = results.chart().axes
+    assert [label.get_text() for label in skills.get_yticklabels()] == [
+        "forward pass",
+        "products and powers",
+        "parameter gradients",
+    ]
+    mean = sum(own["parameter gradients"] for own in results.skills.values()) / 5
+    assert [bar.get_width() for bar in skills.patches][1:] == [1, pytest.approx(mean)] and mean < 1
     assert [bar.get_width() for bar in slips.patches] == [3] and [bar.get_width() for bar in hardest.patches] == [3, 1]
     assert [label.get_text() for label in hardest.get_yticklabels()] == ["∂L/∂w", "m"] and "'a lot'" in str(results)
     results.save(tmp_path / "hardest.svg")
@@ -235,14 +242,19 @@ def test_a_student_types_two_sheets_reloads_and_hands_in(browser, download, tmp_
                 page.keyboard.press("Enter")  # on to the next sheet
         page.reload()
         assert "16 of 16 questions are answered" in page.inner_text("#reply")
-        page.click("#onward")
-        page.fill("#number", "=1+1")
+        page.click("#back")
+        page.keyboard.press("Enter")
+        page.keyboard.insert_text("=1+1")  # the old answer is selected, so this replaces it
         page.keyboard.press("Enter")
         assert page.inner_text("#reply").startswith("Not a number")
         page.click("#previous")
+        assert "Not a number: m on sheet 1." in page.inner_text("#reply")
         content = download(page.locator("#save"))
     (tmp_path / "in.csv").write_bytes(content)
-    assert b'"\'=1+1"' in content and week.mark(tmp_path / "in.csv").scores == {'"Zoë"': 15 / 16}
+    assert b'"\'=1+1"' in content and [marks.earned for marks in week.mark(tmp_path / "in.csv").marks['"Zoë"']] == [
+        9,
+        6,
+    ]
 
 
 def test_the_key_is_nobodys_hand_in(week):
@@ -276,4 +288,52 @@ def test_the_given_weights_stay_in_view_and_a_second_tab_loses_nothing(browser, 
         second.fill("#number", "9")
         second.reload()
         assert "6 of 6 questions" in second.inner_text("#reply")
+        second.keyboard.press("Home")
         assert "0.77" in second.text_content("#graph") and "55" in second.text_content("#graph")
+
+
+def test_a_hand_in_page_resumes_at_its_first_blank_with_the_focus_in_the_box(browser, tmp_path):
+    Assignment(lambda rng: [make(rng), make(rng)], ["Ada"]).save(tmp_path)
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto((tmp_path / "students/Ada.html").as_uri())
+        for text in ["", *"1234567890", "", "", "5", "", "7"]:  # the second sheet's second question is passed over
+            page.keyboard.type(text + "\n")
+        page.reload()
+        assert page.inner_text("#title") == "Question 2 of 10"
+        page.keyboard.type("66")
+        for button, text in [("#previous", "55"), ("#next", "6"), ("#next", "77")]:
+            page.click(button)
+            page.keyboard.type(text)
+            assert page.input_value("#number") == text
+
+
+def test_a_classmates_numbers_get_what_follows_and_a_note_that_only_the_teacher_sees(tmp_path):
+    def make(rng):
+        model = nn.MLP(2, [2, 1], "tanh", seed=rng)
+        return nn.worksheet(model, rng.sample([-1.5, -0.5, 0.5, 1.5, 2], 2), 1, lr=0.1)
+
+    week = Assignment(make, ["Ada", "Ben", "Chen", "Dee", *map(str, range(30))])
+    own = {student: {q.name: q.answer for q in sheet.questions} for student, [sheet] in week.sheets.items()}
+    answers = own | {"Ben": own["Ada"], "Chen": own["Dee"] | {"L": 7}, "Dee": {q: -x for q, x in own["Dee"].items()}}
+    rows = [[student, week.versions[student], q, f"{x:.4g}"] for student in own for q, x in answers[student].items()]
+    results = week.mark(write(tmp_path / "all.csv", [["student", "version", "question", "answer"], *rows]))
+    assert [(p.kind, p.student, p.reason.split(":")[0]) for p in results.problems] == [
+        ("other numbers", "Ben", "the numbers fit Ada's sheet"),
+        ("other numbers", "Chen", "the numbers fit Dee's sheet"),
+    ]  # fmt: skip
+    assert 0 < results.scores["Ben"] < 0.6 and results.scores["Ada"] == 1 and "Ada" not in results.feedback("Ben")
+    results.save(tmp_path / "marks.csv")
+    assert "fit Ada's sheet" in (tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()[2]
+
+
+def test_students_keep_the_sheets_that_they_were_set_before_keys_were_exact():
+    def make(rng):
+        w, x = Value(rng.choice([0.1, 0.2, 0.3, 0.7])), Value(rng.choice([3, 2, 1.5, -3, 7]))
+        b = Value(rng.choice([k / 10 for k in range(-9, 10)]))
+        L = (w * x + b) ** 2
+        return worksheet(L)
+
+    with pytest.warns(WorksheetWarning, match="21: every gradient on this sheet is 0"):
+        week = Assignment(make, map(str, range(30)))
+    assert [week.versions[k] for k in ("0", "21", "29")] == ["vbfa29f5cb2", "v6c156ccf71", "v90d5564ce3"]

@@ -5,13 +5,10 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 
 from autograd.engine import Op, Value
 from autograd.functions import maximum, softmax
 from autograd.worksheet import WorksheetWarning, worksheet
-from autograd.worksheet.slips import ROUNDING, SLIPS
-from benchmarks import slips
 
 
 def one_neuron(**options):
@@ -36,17 +33,17 @@ def test_questions_come_in_an_order_in_which_they_can_be_solved():
     assert marks and marks.score == 1 and set(verdicts(marks).values()) == {"right"}
 
 
-def test_one_slip_costs_one_mark_and_what_follows_from_it_is_earned():
+def test_a_slip_loses_its_own_mark_and_what_follows_from_it_is_earned():
     marks = one_neuron()[0].check(
         {"m": 6, "z": 6, "L": 36, "dL/dz": 12, "dL/db": 12, "dL/dm": 12, "dL/dx": 36, "dL/dw": 23}
     )
     assert list(verdicts(marks).values()) == ["right", "wrong", *["follows"] * 5, "wrong"]
     assert marks["z"].slips == ("bias left out",) and marks["L"].advice.endswith("from your z.")
-    assert marks["∂L/∂w"].slips == () and marks.score == 6 / 8 and not marks
+    assert marks["∂L/∂w"].slips == () and marks.earned == 6 and not marks
 
 
 def test_an_error_is_carried_across_a_blank_and_the_true_answer_is_always_right():
-    marks = one_neuron()[0].check({"m": 5, "z": "", "L": 0.25, "dL/dz": None, "dL/dw": 2, "dL/dx": 9, "dL/db": ...})
+    marks = one_neuron()[0].check({"m": 7, "z": "", "L": 6.25, "dL/dz": None, "dL/dw": 10, "dL/dx": 9, "dL/db": ...})
     assert [marks[name].verdict for name in ("z", "L", "dL/dw", "dL/dx", "dL/db")] == [
         "blank", "follows", "follows", "right", "blank",
     ]  # fmt: skip
@@ -69,27 +66,57 @@ def test_an_earlier_answer_that_leaves_no_next_step_does_not_stop_the_marking():
     }  # fmt: skip
 
 
-def test_where_terms_cancel_rounding_is_right_and_two_percent_off_is_not():
+def test_where_terms_cancel_rounding_follows_and_only_the_key_is_right():
     a, b, c = Value(1.234), Value(5.678), Value(7.001)
     p = a * b
     d = p - c
     L = d * 1000
     sheet = worksheet(L)
-    assert sheet.questions[2].answer == approx(5.652)
-    for answers in ({"p": 7.007, "d": 0.006, "L": 6}, {"L": 6}, {"p": 7.007, "d": 0.005652, "L": 5.652}):
-        assert sheet.check(answers)["L"].verdict == "right"
-    for answers in ({"p": 7.006652, "d": 0.005652}, {"p": 7.007, "d": 0.006}, {}):
+    assert sheet.questions[2].answer == 5.652
+    for answers in ({"p": 7.007, "d": 0.006, "L": 6}, {"L": 6}):
+        assert sheet.check(answers)["L"].verdict == "follows"
+    assert sheet.check({"p": 7.007, "d": 0.005652, "L": 5.652})["L"].verdict == "right"
+    for answers in ({"p": 7.006652, "d": 0.005652}, {"p": 7.007, "d": 0.006}):
         assert sheet.check(answers | {"L": 5.652 * 1.02})["L"].verdict == "wrong"
 
 
-def test_exact_arithmetic_allows_no_error_and_too_few_digits_are_named():
-    assert one_neuron()[0].check({"L": 2.251})["L"].verdict == "wrong"
+@pytest.mark.parametrize("key", [0.005011, 0.8425, 0.3294, 1.004, 97.31])
+def test_one_tolerance_holds_for_right_answers_for_those_that_follow_and_for_slips(key):
+    x = Value(key)
+    z = x * 4
+    y = z / 4
+    sheet = worksheet(y)
+    assert "within 0.5%." in str(sheet)
+    for off, is_inside in [(1.0049, True), (0.9951, True), (1.0052, False), (0.9948, False)]:
+        assert (sheet.check({"y": key * off})["y"].verdict == "right") == is_inside
+        assert (sheet.check({"z": 12 * key, "y": 3 * key * off})["y"].verdict == "follows") == is_inside
+        assert (sheet.check({"y": -key * off})["y"].slips == ("sign",)) == is_inside
+    three_digits = float(f"{key:.3g}")
+    assert sheet.check({"y": three_digits})["y"].is_earned and sheet.check({"y": -three_digits})["y"].slips == ("sign",)
+
+
+@pytest.mark.parametrize(("digits", "stated"), [(2, "5%"), (3, "0.5%"), (6, "0.005%")])
+def test_the_tolerance_goes_with_the_digits(digits, stated):
+    sheet, share = worksheet(Value(0.7).exp(), digits=digits), float(stated[:-1]) / 100
+    assert f"within {stated}." in str(sheet)
+    assert [sheet.check({"y": math.exp(0.7) * (1 + k * share)})["y"].verdict for k in (0.9, 1.2)] == ["right", "wrong"]
+
+
+def test_too_few_digits_cost_once_and_are_offered_only_if_no_slip_fits():
     x = Value(0.7)
-    y = x.exp()
-    assert [worksheet(y).check({"y": given})["y"].slips for given in (2.014, 2.013, 2.01, 2)] == [
-        (), (), ("rounding",), ("rounding",),
-    ]  # fmt: skip
-    assert worksheet(y, digits=2).check({"y": 2})["y"].verdict == "right"
+    a = x.exp()
+    b = a.exp()
+    c = b.log()
+    y = c * a
+    sheet = worksheet(y, blank="values")
+    marks = sheet.check({"a": "2.0", "b": 7.4, "c": "2.0", "y": 4.056})
+    assert [(mark.verdict, mark.slips) for mark in marks.values()][:3] == [
+        ("wrong", ("rounding",)),
+        *[("follows", ())] * 2,
+    ]
+    assert marks.score == 0.9 and "once" in str(marks)
+    assert sheet.check({"b": 7})["b"].slips == ("rounding",) and sheet.check({"b": 7}).score == 0
+    assert worksheet(Value(0.8) + Value(0.032)).check({"y": 0.8})["y"].slips == ("term left out",)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +156,7 @@ def test_a_number_is_read_as_students_type_it(typed):
 )
 def test_an_unreadable_answer_is_marked_as_such_and_the_rest_go_on(typed):
     marks = one_neuron()[0].check(RIGHT | {"m": typed})
-    assert (marks["m"].verdict, marks["m"].is_unreadable, marks.score) == ("wrong", True, 7 / 8)
+    assert (marks["m"].verdict, marks["m"].is_unreadable, marks.earned) == ("wrong", True, 7)
     assert "unreadable" in str(marks)
 
 
@@ -209,29 +236,12 @@ def test_a_slip_is_told_in_the_steps_own_names_without_the_answer():
     assert "1.6" not in both.advice
 
 
-@pytest.mark.parametrize(
-    ("make", "sheets", "never"),
-    [
-        (slips.graph_case, 60, {"updated weight", "uphill"}),
-        (slips.network_case, 20, {"power rule", "routes multiplied"}),
-    ],
-)
-def test_simulated_students_are_marked_fairly_and_their_slips_named(make, sheets, never):
-    counts = slips.measure(make, range(sheets))
-    assert counts["careful and all right"] == sheets and counts["2% off and earned"] == 0
-    assert min(counts["named"], counts["cost one mark"]) >= 0.98 * counts["planted"] > 100
-    assert counts["random and named"] < 0.02 * counts["random"]
-    kinds = {name.removeprefix("planted ") for name in counts if name.startswith("planted ")}
-    assert kinds == {*SLIPS, ROUNDING} - never
-
-
-def test_a_slip_that_closes_a_relu_costs_one_mark_and_a_guess_that_does_so_earns_nothing():
+def test_a_step_that_an_error_has_left_with_nothing_to_work_out_earns_nothing():
     x = Value(2)
     z = x * 3
     a = z.relu()
-    rest = {"a": 0, "da/dz": 0, "da/dx": 0}
-    assert worksheet(a).check({"z": -6} | rest).earned == 3
-    assert worksheet(a).check({"z": -1} | rest).earned == 0
+    marks = worksheet(a).check({"z": -1, "a": 0, "da/dz": 0, "da/dx": 0})
+    assert marks.earned == marks.score == 0 and marks["a"].advice.startswith("Your z leaves only 0")
 
 
 @pytest.mark.parametrize("kinked", [lambda x: (x * 3 - 0.3).relu(), lambda x: abs(x - 0.1), lambda x: maximum(x, 0.1)])

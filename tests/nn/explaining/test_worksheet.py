@@ -34,7 +34,7 @@ def test_the_key_agrees_with_matt_mazurs_published_example():
 def test_a_tiny_update_is_told_from_no_update_and_from_the_wrong_one():
     marks = [mazur().check({"new W(1)11": x})["new W⁽¹⁾₁₁"] for x in (0.1498, 0.15, 0.1502, 0.1496)]
     assert [mark.verdict for mark in marks] == ["right", "wrong", "wrong", "wrong"]
-    assert marks[2].slips == marks[3].slips == ("uphill",)
+    assert [mark.slips for mark in marks[1:]] == [("not updated",), ("uphill",), ("no learning rate",)]
 
 
 def test_names_can_be_typed_and_a_delta_has_two():
@@ -76,11 +76,11 @@ def test_wrt_and_blank_shorten_it():
     assert len(nn.worksheet(model, [2, 3], 1, blank="values").questions) == 7
 
 
-def test_p_minus_1_is_right_though_p_is_close_to_1():
+def test_p_minus_1_follows_though_p_is_close_to_1():
     layer = nn.Layer(1, 2, "linear", bias=False)
     layer.weights = [[4.3], [-4.2]]
     p = float(f"{1 / (1 + np.exp(-8.5)):.4g}")
-    assert nn.worksheet(layer, [1], 0, "softmax_cross_entropy").check({"delta1": p - 1})["δ₁"].verdict == "right"
+    assert nn.worksheet(layer, [1], 0, "softmax_cross_entropy").check({"delta1": p - 1})["δ₁"].verdict == "follows"
 
 
 def test_a_closed_relu_tells_the_teacher():
@@ -141,3 +141,22 @@ def test_a_bias_used_as_a_factor_is_named():
     neuron = nn.Neuron(1, "linear")
     neuron.parameter_vector = [2, 5]
     assert nn.worksheet(neuron, [3], 4).check({"dL/db": 14 * 5})["dL/db"].slips == ("wrong operand",)
+
+
+def test_behind_a_saturated_tanh_rounding_follows_and_is_not_called_right():
+    model = nn.MLP(1, [1, 1], "tanh")
+    model.parameter_vector = [2.4, 0.2, 0.9, 0.4]
+    sheet = nn.worksheet(model, [2], 2, lr=0.1)
+    answers = {name: float(f"{x:.4g}") for name, x in answers_of(sheet).items()}
+    for a, verdict in [(0.9999, "follows"), (np.tanh(5), "right")]:
+        delta = answers["δ⁽²⁾₁"] * 0.9 * (1 - a**2)
+        assert sheet.check(answers | {"δ⁽¹⁾₁": delta})["δ⁽¹⁾₁"].verdict == verdict
+    to_3_digits = {"a⁽¹⁾₁": 1, "δ⁽¹⁾₁": 0, "∂L/∂W⁽¹⁾₁₁": 0, "∂L/∂b⁽¹⁾₁": 0, "new W⁽¹⁾₁₁": 2.4, "new b⁽¹⁾₁": 0.2}
+    assert sheet.check(answers | to_3_digits).score >= 0.9
+
+
+def test_an_old_weight_is_rounding_only_for_a_student_who_keeps_3_digits_throughout():
+    key = answers_of(mazur())
+    assert mazur().check(key | {"new W⁽¹⁾₁₁": 0.15})["new W⁽¹⁾₁₁"].slips == ("not updated",)
+    marks = mazur().check({name: f"{x:.3g}" for name, x in key.items()})
+    assert [mark.slips for mark in marks.values() if not mark.is_earned] == [("rounding",)] and marks.score > 0.98

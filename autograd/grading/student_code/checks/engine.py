@@ -29,7 +29,7 @@ def check_engine(
     """
     if not isinstance(engine, type):
         raise TypeError(f"pass the class itself, as in check_engine(MyValue), got {type(engine).__name__}")
-    required, weights = required_operations(require), scoring.checked_weights(weights, scoring.ENGINE_WEIGHTS)
+    required, weights = required_operations(require), arguments.weights(weights, scoring.ENGINE_WEIGHTS)
     notes: list[str] = []
     with quietly(notes):
         grader = _Grader(engine, required)

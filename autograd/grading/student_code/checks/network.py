@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from autograd._core import arguments
 from autograd._display.names import printable
 from autograd.drawing.other_nodes import is_node
 from autograd.grading.student_code.checks import method_names, scoring
@@ -61,7 +62,7 @@ def check_network(network: Any, *, weights: Mapping[str, float] | None = None) -
     """
     if not isinstance(network, type):
         raise TypeError(f"pass the class itself, as in check_network(MLP), got {type(network).__name__}")
-    weights = scoring.checked_weights(weights, scoring.NETWORK_WEIGHTS)
+    weights = arguments.weights(weights, scoring.NETWORK_WEIGHTS)
     grader = _Grader(network)
     with quietly(grader.remarks):
         grader.check_everything()

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
-
-from autograd._core import arguments
 
 ENGINE_WEIGHTS = {"values": 0.1, "local rules": 0.2, "adding up": 0.3, "order": 0.3, "plain numbers": 0.1}
 NETWORK_WEIGHTS = {"forward": 0.25, "weights": 0.25, "non-linearity": 0.2, "parameters": 0.2, "zero_grad": 0.1}
@@ -14,18 +11,6 @@ NETWORK_WEIGHTS = {"forward": 0.25, "weights": 0.25, "non-linearity": 0.2, "para
 PARTIAL_CREDIT = {"values": 1.0, "plain numbers": 1.0, "local rules": 0.25}
 
 Checks = Mapping[str, Sequence[bool]]  # for each skill, whether each of its checks passed
-
-
-def checked_weights(weights: Mapping[str, float] | None, defaults: Mapping[str, float]) -> dict[str, float]:
-    """The weight of every skill. A skill that `weights` leaves out has none."""
-    if weights is None:
-        return dict(defaults)
-    if not isinstance(weights, Mapping):
-        raise TypeError(f"weights must be a dict such as {defaults}, got {type(weights).__name__}")
-    given = {arguments.choice("skill", skill, defaults): arguments.number(x) for skill, x in weights.items()}
-    if not 0 < sum(given.values()) < math.inf or min(given.values()) < 0:
-        raise ValueError(f"weights must be 0 or more, and not all 0, got {dict(weights)}")
-    return {skill: given.get(skill, 0.0) for skill in defaults}
 
 
 def skill_scores(checks: Checks) -> dict[str, float]:

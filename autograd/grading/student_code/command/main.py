@@ -18,7 +18,7 @@ from autograd._display.streams import allow_symbols
 from autograd.grading.feedback import FeedbackFolder
 from autograd.grading.hand_ins import open_hand_ins
 from autograd.grading.student_code.checks.engine import required_operations
-from autograd.grading.student_code.checks.scoring import ENGINE_WEIGHTS, checked_weights
+from autograd.grading.student_code.checks.scoring import ENGINE_WEIGHTS
 from autograd.grading.student_code.command import marks
 from autograd.grading.student_code.command.processes import Result, grade_all
 from autograd.grading.student_code.command.submissions import by_student
@@ -67,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _settings(options: argparse.Namespace) -> Settings:
     if not 0 < options.seconds <= MAX_SECONDS:
         raise ValueError(f"--seconds must be more than 0 and at most {MAX_SECONDS:,}, got {options.seconds:g}")
-    weights = None if options.weights is None else checked_weights(_parse_weights(options.weights), ENGINE_WEIGHTS)
+    weights = None if options.weights is None else arguments.weights(_parse_weights(options.weights), ENGINE_WEIGHTS)
     memory, require = arguments.whole("--memory", options.memory), sorted(required_operations(options.require))
     return Settings(options.seconds, memory, require, weights, options.engine, options.network)
 
