@@ -69,8 +69,10 @@ def a_class(make: Callable[[random.Random], Worksheet], count: int) -> float:
     """Every student gets one answer in ten wrong. Returns the time to save."""
     about = f"{count} students, a {make.__name__} each"
     week, _ = timed(f"Assignment: {about}", lambda: Assignment(make, map(str, range(count))))
-    _, seconds = timed("  .save", lambda: week.save("week"))
-    header, *rows = csv.reader(io.StringIO(Path("week/teacher/answers.csv").read_text("utf-8-sig")))
+    folder = Path(f"{make.__name__}-{count}")
+    _, seconds = timed("  .save", lambda: week.save(folder))
+    print(f"  class.html: {(folder / 'class.html').stat().st_size / 1e6:.1f} MB")
+    header, *rows = csv.reader(io.StringIO((folder / "teacher/answers.csv").read_text("utf-8-sig")))
     rng = random.Random(0)
     with open("answers.csv", "w", newline="") as file:
         csv.writer(file).writerows([header, *([*r[:4], float(r[4]) * rng.choice([1] * 9 + [-1])] for r in rows)])

@@ -82,13 +82,14 @@ def hardest_questions(path: Path) -> None:
     week, rng = Assignment(make, [f"student {k}" for k in range(30)], title="Week 3"), random.Random(0)
     with tempfile.TemporaryDirectory() as scratch:
         with open(f"{scratch}/answers.csv", "w", encoding="utf-8") as file:
-            print("student,question,answer", file=file)
+            print("student,version,question,answer", file=file)
             for student, [sheet] in week.sheets.items():
                 for question in sheet.questions:
                     x = question.answer
                     slip = {"L": x / 2, "δ": -x}.get(question.name, float(f"{x:.1g}"))
                     share = {"L": 0.2, "δ": 0.4}.get(question.name, 0.03)
-                    print(student, question.name, slip if rng.random() < share else x, sep=",", file=file)
+                    answer = slip if rng.random() < share else x
+                    print(student, week.versions[student], question.name, answer, sep=",", file=file)
         week.mark(f"{scratch}/answers.csv").save(path)
 
 

@@ -45,6 +45,15 @@ def plain_text(text: str, bold: bool = False) -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "family": family, "weight": weight}
 
 
+def can_print(text: str) -> bool:
+    """Whether our PDFs can show some text. They set one character after another, from left to right."""
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    fonts = [get_font(findfont(FontProperties(family=[name]))) for name in plain_text(text)["family"]]
+    is_right_to_left = any(unicodedata.bidirectional(c) in ("R", "AL") for c in text)
+    return not is_right_to_left and all(any(font.get_char_index(ord(c)) for font in fonts) for c in text)
+
+
 @lru_cache(maxsize=1024)
 def rough_width(text: str, size: float, bold: bool = False) -> float:
     """Estimate the width of text in DejaVu Sans, the widest of our fonts, without loading the font."""

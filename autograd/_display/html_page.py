@@ -13,13 +13,22 @@ from typing import Any
 from autograd._display.colours import DARK, LIGHT, Theme
 from autograd._display.fonts import WEB_FONTS, math_style
 
+# A script removes this. <noscript> would stay hidden where a course system's preview blocks scripts by its policy.
+NO_SCRIPTS = (
+    '<p id="no-scripts" style="position:fixed;inset:0;z-index:9;margin:0;padding:2em;font:20px/1.4 sans-serif;'
+    'color:#000;background:#fff;animation:no-scripts 1s step-end">This page needs scripts, which are off here, as they '
+    "are in a preview. Download it, and open it in a browser.</p>"
+    "<style>@keyframes no-scripts { from { opacity: 0 } }</style>"
+)
 _IN_ATTRIBUTE = str.maketrans({"&": "&amp;", "'": "&#39;", "<": "&lt;", "$": "&#36;"})  # MathJax acts on a $
 
 
-def page(package: str, name: str, data: Any, dark: bool = False, style: str = "", script: str = "") -> str:
+def page(
+    package: str, name: str, data: Any, dark: bool = False, style: str = "", scripts: tuple[str, str] = ("", "")
+) -> str:
     """Join the package's name.html, name.css and name.js. The script finds `data` in the element #data.
 
-    `style` is more CSS, and `script` more JavaScript for the same module.
+    `style` is more CSS, and `scripts` more JavaScript for the same module, to go before and after its own.
     A page that shows formulas passes `fonts.math_font_face()`.
     """
     html, css, js = (files(package).joinpath(f"{name}.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
@@ -28,7 +37,8 @@ def page(package: str, name: str, data: Any, dark: bool = False, style: str = ""
         style=theme(":root") + controls + css + style,
         classes="dark" if dark else "",
         data=in_script(data),
-        script=js + script,
+        script=f"document.getElementById('no-scripts').remove();\n{scripts[0]}{js}{scripts[1]}",
+        no_scripts=NO_SCRIPTS,
     )
 
 

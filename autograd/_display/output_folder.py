@@ -6,7 +6,8 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from autograd._display.files import FilePath
@@ -25,9 +26,16 @@ class OutputFolder:
         if not self.path.parent.is_dir():
             raise self._error(f"the folder {self.path.parent} does not exist")
         self._our_files(needed)
+        try:
+            tempfile.TemporaryFile(dir=self.path if self.path.exists() else self.path.parent).close()
+        except OSError as error:
+            raise self._error(str(error.strerror)) from None
 
-    def fill(self, files: Iterable[tuple[str, bytes]]) -> None:
-        """Replace what we wrote last time with these files, whose names may have a /. A failure undoes every move."""
+    def fill(self, files: Iterable[tuple[str, bytes]], is_kept: Callable[[str], bool] = lambda name: False) -> None:
+        """Replace what we wrote last time with these files, whose names may have a /. A failure undoes every move.
+
+        `is_kept` chooses the earlier files that stay, if no new one has their name.
+        """
         is_new, staging = not self.path.exists(), self.path / f".chainrule-{os.urandom(8).hex()}"
         record: dict[str, str] = {}
         done: list[tuple[Path, Path]] = []
@@ -36,8 +44,10 @@ class OutputFolder:
             for name, content in files:  # one at a time, so that they are never all in memory
                 (staging / f"new-{len(record)}").write_bytes(content)
                 record[name] = hash_of(_with_unix_lines(content))
-            (staging / f"new-{len(record)}").write_text(json.dumps(record, indent=1), "utf-8")
-            moves = [(self.path / name, staging / f"old-{k}") for k, name in enumerate(self._our_files(record))]
+            kept = {name: digest for name, digest in self._record().items() if name not in record and is_kept(name)}
+            (staging / f"new-{len(record)}").write_text(json.dumps(kept | record, indent=1), "utf-8")
+            replaced = [name for name in self._our_files(record) if name not in kept]
+            moves = [(self.path / name, staging / f"old-{k}") for k, name in enumerate(replaced)]
             moves += [(staging / f"new-{k}", self.path / name) for k, name in enumerate([*record, self.manifest])]
             for source, target in moves:
                 target.parent.mkdir(exist_ok=True)
@@ -51,19 +61,22 @@ class OutputFolder:
             raise
         shutil.rmtree(staging)
 
-    def _our_files(self, needed: Iterable[str]) -> list[str]:
-        """The files here that we wrote and nobody has changed. Raises if any other file has a `needed` name."""
+    def _record(self) -> dict[str, str]:
         manifest = self.path / self.manifest
         try:
-            record = dict(json.loads(manifest.read_bytes())) if manifest.exists() else {}
+            return dict(json.loads(manifest.read_bytes())) if manifest.exists() else {}
         except (ValueError, TypeError):
             raise self._error(f"its {self.manifest} is damaged. Choose another folder") from None
+
+    def _our_files(self, needed: Iterable[str]) -> list[str]:
+        """The files here that we wrote and nobody has changed. Raises if any other file has a `needed` name."""
+        record = self._record()
         ours = {name for name, digest in record.items() if self._is_unchanged(self.path / str(name), digest)}
         for name in needed:
             if name not in ours and os.path.lexists(self.path / name):
                 why = "has been changed" if name in record else "chainrule did not write"
                 raise self._error(f"it would replace {name}, which {why}. Move that file, or choose another folder")
-        return [*sorted(ours), self.manifest] if manifest.exists() else []
+        return [*sorted(ours), self.manifest] if (self.path / self.manifest).exists() else []
 
     def _is_unchanged(self, file: Path, digest: str) -> bool:
         """Git may have changed the line endings, which does not count."""

@@ -2,6 +2,7 @@
 
 from autograd.grading.by_hand.assignment import Assignment
 from autograd.grading.by_hand.results import ClassResults, HandInProblem
+from autograd.grading.gradebook import FilledGradebook, fill_gradebook
 from autograd.grading.student_code.checks.engine import check_engine
 from autograd.grading.student_code.checks.network import check_network
 from autograd.grading.student_code.checks.report import EngineReport, Failure, NetworkReport
@@ -11,8 +12,10 @@ __all__ = [
     "ClassResults",
     "EngineReport",
     "Failure",
+    "FilledGradebook",
     "HandInProblem",
     "NetworkReport",
     "check_engine",
     "check_network",
+    "fill_gradebook",
 ]

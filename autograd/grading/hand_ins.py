@@ -5,10 +5,11 @@ from __future__ import annotations
 import io
 import lzma
 import os
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -20,6 +21,7 @@ MAX_FILES = 100_000
 MAX_BYTES = 50_000_000  # of one file
 # What operating systems and tools leave among people's work. So is any name inside a folder that starts with a dot.
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules", "site-packages", "venv"}
+_UTF_8_FLAG = 0x800
 _READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
@@ -29,6 +31,10 @@ class HandIn(NamedTuple):
     parts: tuple[str, ...]  # its folders, and then its name. They are the students' text: never use them as a path
     open: Callable[[], IO[bytes]]
     is_folder: bool = False
+    # `downloads` fills in the rest.
+    own_name: str = ""  # what the student called it, with their own folders
+    is_text_entry: bool = False  # or a receipt, which may hold one
+    upload: int = 0  # a later upload has a higher number, if the download shows that
 
     @property
     def name(self) -> str:
@@ -50,8 +56,7 @@ class HandIn(NamedTuple):
 def open_hand_ins(source: FilePath) -> Iterator[list[HandIn]]:
     """Every file in a folder or a zip, in order of name. They can be read until the `with` block ends.
 
-    A zip among them counts as a folder. If a zip holds only one folder, as when a folder was zipped, the names start
-    inside that folder.
+    A zip among them counts as a folder.
     """
     path = Path(source).expanduser()
     if path.is_dir():
@@ -64,10 +69,7 @@ def open_hand_ins(source: FilePath) -> Iterator[list[HandIn]]:
     except zipfile.BadZipFile:
         raise ValueError(f"{os.fspath(source)!r} is neither a folder nor a whole zip") from None
     with archive:
-        files = _listed(_in_zip(archive, archive.open))
-        if len({file.parts[0] for file in files}) == 1 and all(len(file.parts) > 1 for file in files):
-            files = [file._replace(parts=file.parts[1:]) for file in files]
-        yield files
+        yield _listed(_in_zip(archive, archive.open))
 
 
 def _listed(found: Iterable[HandIn]) -> list[HandIn]:
@@ -76,6 +78,8 @@ def _listed(found: Iterable[HandIn]) -> list[HandIn]:
         raise ValueError(f"there are more than {MAX_FILES:,} files and folders: is this the right place?")
     not_empty = {file.parts[:k] for file in files for k in range(len(file.parts))}
     files = [file for file in files if not (file.is_folder and file.parts in not_empty)]
+    # macOS stores ë as e and two dots.
+    files = [file._replace(parts=tuple(unicodedata.normalize("NFC", x) for x in file.parts)) for file in files]
     return sorted(files, key=lambda file: file.parts)
 
 
@@ -107,6 +111,9 @@ def _open_file(path: Path) -> IO[bytes]:
 def _in_zip(archive: zipfile.ZipFile, open_entry: Callable[[zipfile.ZipInfo], IO[bytes]]) -> Iterator[HandIn]:
     for entry in archive.infolist():
         name = entry.filename.replace("\\", "/")
+        if not entry.flag_bits & _UTF_8_FLAG:
+            with suppress(UnicodeError):  # macOS writes names in UTF-8 without the flag that says so
+                name = name.encode("cp437").decode("utf-8")
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
         if parts and not any(map(_is_clutter, parts)):
             yield HandIn(parts, partial(open_entry, entry), name.endswith("/"))

@@ -1,35 +1,162 @@
-"""Write a table of marks that a spreadsheet opens safely."""
+"""The table of marks, which both graders add to, and which a teacher edits in a spreadsheet.
+
+Marking again updates the students who were marked now, and keeps everything else. A hidden file beside the table has a
+hash of each cell that we wrote. Any other cell is the teacher's, and is never replaced.
+"""
 
 from __future__ import annotations
 
-import csv
-import io
-import unicodedata
-from collections.abc import Iterable, Sequence
+import json
+import re
+import tempfile
+from collections.abc import Callable, Container, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
 
-from autograd._display.files import FilePath, write_atomically
+from autograd._display.files import FilePath, format_of, write_atomically
+from autograd._display.output_folder import hash_of
+from autograd.grading.csv_files import Table, as_cells, csv_bytes, read_table
+from autograd.grading.names import loose_key
+
+Row = Mapping[str, Any]  # by the name of the column. None is an empty cell
+_IDENTITY = ("student", "id", "version")  # these say whose row it is, and are only ever filled in
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d{1,6})?")
 
 
-def as_text(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula.
+def read_marks(path: FilePath) -> Table:
+    try:
+        table = read_table(Path(path).expanduser().read_bytes().decode("utf-8-sig"), {"student", "score"}.issubset)
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not in UTF-8. Save it as “CSV UTF-8”") from None
+    if table is None:
+        raise ValueError(f"{path} is not a table of marks: it lacks the columns student and score")
+    return table
 
-    >>> as_text("=1+1"), as_text("Ada")
-    ("'=1+1", 'Ada')
+
+class MarksFile:
+    """Creating it raises if the file cannot be written, or is not this grader's table, which has the column `sign`.
+
+    `was_ours` gives the columns of a row that are as a release with no hidden file wrote them.
     """
-    plain = unicodedata.normalize("NFKC", text)  # some spreadsheets take a full-width = for =
-    is_formula = plain.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r", "\n"))
-    return f"'{text}" if is_formula else text
+
+    def __init__(self, path: FilePath, sign: str, was_ours: Callable[[dict[str, str]], Container[str]]) -> None:
+        format_of(path, ["csv"])
+        self.given_path, self.path = path, Path(path).expanduser().resolve()
+        self.record_path = self.path.with_name(f".{self.path.name}.chainrule")
+        try:
+            tempfile.TemporaryFile(dir=self.path.parent).close()
+            self.table = Table([], [], [], [], ",")
+            if self.path.exists():
+                self.path.open("ab").close()  # Windows refuses this while a spreadsheet has the file open
+                self.table = read_marks(path)
+        except (OSError, ValueError) as error:
+            raise self._error(f"{getattr(error, 'strerror', None) or error}. Or choose another name") from None
+        if self.table.header and sign not in self.table.names:
+            raise self._error(f"it holds other marks, with no column {sign!r}. Choose another name")
+        record: set[str] = set()
+        with suppress(OSError, ValueError, TypeError):  # then every cell counts as the teacher's
+            record = set(json.loads(self.record_path.read_bytes()))
+        self.rows: list[dict[str, Any]] = [self._by_name(cells) for cells in self.table.rows]
+        self._ours = [
+            {name for name in row if name in earlier or _digest(row, name) in record}
+            for row in self.rows
+            for earlier in [was_ours(row)]
+        ]
+        self._places: dict[str, list[int]] = {}
+        for k, row in enumerate(self.rows):
+            self._places.setdefault(loose_key(row["student"]), []).append(k)
+
+    def check(self, rows: Sequence[Row]) -> None:
+        """Raise if any of these rows would replace something that the teacher wrote."""
+        for new, k in zip(rows, self._find(rows)):
+            if k is not None:
+                self._check(k, new)
+
+    def update(self, columns: Sequence[str], rows: Sequence[Row], absent: Container[str] = ()) -> None:
+        """Write these rows. One with no score never erases a score, and one that is `absent` changes no row."""
+        for new, k in zip(rows, self._find(rows)):
+            if k is None:
+                k = len(self.rows)
+                self.rows.append({})
+                self._ours.append(set())
+            elif new["student"] in absent:
+                new = {name: new[name] for name in _IDENTITY if name in new}
+            elif new["score"] is None and self.rows[k]["score"].strip():
+                notes = f"the earlier score stands: {new['notes']}"
+                new = {name: new[name] for name in _IDENTITY if name in new} | {"notes": notes}
+            if k < len(self.table.rows):
+                self._check(k, new)
+            cells = dict(zip(new, as_cells(new.values())))
+            cells = {name: x for name, x in cells.items() if name not in _IDENTITY or not self.rows[k].get(name)}
+            self.rows[k] |= cells
+            self._ours[k] |= set(cells)
+        self._write([name for name in columns if name not in self.table.names])
+
+    def _by_name(self, cells: list[str]) -> dict[str, str]:
+        return dict(reversed(list(zip(self.table.names, cells))))  # of two columns with one name, the first is ours
+
+    def _find(self, rows: Sequence[Row]) -> list[int | None]:
+        """Where each student's row is. A spreadsheet may have changed a name, as it turns 007 into 7."""
+        names, places, taken = {row["student"] for row in rows}, [], set[int]()
+        for new in rows:
+            own_id, found = loose_key(new.get("id") or ""), self._places.get(loose_key(new["student"]), [])
+            if own_id and "version" not in new:  # with no class list, two students may have one name
+                found = [k for k in found if loose_key(self.rows[k].get("id", "")) in ("", own_id)]
+            written = {k: self.rows[k]["student"].removeprefix("'") for k in found}
+            found = [k for k in found if written[k] == new["student"]] or [k for k in found if written[k] not in names]
+            if len(found) > 1 or taken & set(found):
+                raise self._error(f"it is not clear which row is that of {new['student']!r}. Give each its own id")
+            taken.update(found)
+            places.append(found[0] if found else None)
+        return places
+
+    def _check(self, k: int, new: Row) -> None:
+        row, where = self.rows[k], f"line {self.table.lines[k]}"
+        if row.get("version") and new.get("version", row["version"]) != row["version"]:
+            raise self._error(f"{where} has the marks of another assignment. Choose another name")
+        for name, value in new.items():
+            old = _plain(row.get(name))
+            is_saved = name == "score" and old == _plain(row.get("override"))
+            if old not in ("", _plain(value)) and name not in (*_IDENTITY, *self._ours[k]) and not is_saved:
+                raise self._error(
+                    f"{where} has {row[name]!r:.60} under {name}, which may be your own edit and would be replaced. "
+                    f"Move it to {'the column override' if name == 'score' else 'a column of your own'}, or clear it"
+                )
+
+    def _write(self, added: list[str]) -> None:
+        table, names = self.table, self.table.names
+        old_rows = [*table.rows, *([""] * len(names) for _ in self.rows[len(table.rows) :])]
+        width = max([len(names), *map(len, old_rows)])  # a teacher may write in a column that has no name
+        lines = [*table.above, [*table.header, *[""] * (width - len(names)), *added]]
+        for row, old in zip(self.rows, old_rows):
+            cells: list[Any] = old + [""] * (width - len(old))
+            for name in row.keys() & set(names):
+                cells[names.index(name)] = row[name]
+            lines.append(list(map(self._cell, [*cells, *map(row.get, added)])))
+        write_atomically(self.path, csv_bytes(lines, table.delimiter))
+        record = {_digest(row, name) for row, ours in zip(self.rows, self._ours) for name in ours}
+        write_atomically(self.record_path, json.dumps(sorted(record)).encode())
+
+    def _cell(self, value: Any) -> Any:
+        """A number that was read stays a number. A spreadsheet that saves with semicolons wants a decimal comma."""
+        if isinstance(value, float) and self.table.delimiter == ";":
+            return str(value).replace(".", ",")
+        return Decimal(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
+
+    def _error(self, reason: str) -> OSError:
+        return OSError(f"cannot write the marks to {self.given_path}: {reason}")
 
 
-def write_csv(path: FilePath, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:
-    write_atomically(path, csv_bytes(header, rows))
+def _plain(cell: Any) -> str:
+    """A cell without what a spreadsheet changes when it saves: 1.0 becomes 1, and 0.5 may become 0,5."""
+    text = " ".join(str("" if cell is None else cell).split()).removeprefix("'")
+    try:
+        return repr(float(text.replace(",", ".")))
+    except ValueError:
+        return text
 
 
-def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> bytes:
-    """Write numbers as numbers, None as an empty cell, and text in quotes, so that it stays text."""
-    table = io.StringIO()
-    writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
-    for row in [header, *rows]:
-        writer.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in row])
-    # Excel reads UTF-8 only after a byte order mark, which "utf-8-sig" writes.
-    return table.getvalue().encode("utf-8-sig", "backslashreplace")
+def _digest(row: Row, name: str) -> str:
+    return hash_of(ascii((loose_key(row["student"]), name, _plain(row[name]))).encode())[:16]

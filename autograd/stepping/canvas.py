@@ -9,6 +9,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,12 +59,11 @@ def font_for(text: str, bold: bool, size: float = 100) -> FontProperties:
 @lru_cache(maxsize=4096)
 def text_glyphs(text: str, bold: bool = False) -> Glyphs:
     """The outlines of plain text. They are built one character at a time, so that each character can be cached."""
-    parts, x = [], 0.0
-    for character in text:
-        vertices, codes, advance = _character(character, bold)
-        parts.append((vertices + np.array([x, 0]), codes))
-        x += advance
-    return Glyphs(Path(np.vstack([v for v, _ in parts]), np.hstack([c for _, c in parts])), x, 0.8, 0.25, False)
+    vertices, codes, advances = zip(*(_character(character, bold) for character in text))
+    *starts, width = accumulate(advances, initial=0.0)
+    points = np.concatenate(vertices)
+    points[:, 0] += np.repeat(starts, list(map(len, codes)))
+    return Glyphs(Path(points, np.concatenate(codes)), width, 0.8, 0.25, False)
 
 
 @lru_cache(maxsize=1024)
@@ -222,6 +222,7 @@ class Canvas:
         self.left, self.top = origin[0] * unit, (self.height - origin[1]) * unit
         self.transform = Affine2D.from_values(self.size, 0, 0, -self.size, self.left, self.top)
         self.clip = None
+        self._contexts: dict[tuple[str | None, float, bool], Any] = {}
         if clip is not None:
             x, y, width, height = clip
             self.clip = Bbox.from_bounds(unit * x, unit * (self.height - y - height), unit * width, unit * height)
@@ -229,11 +230,8 @@ class Canvas:
     def shape(
         self, path: Path, fill: str | None, line: str | None = None, width: float = 1, dashed: bool = False
     ) -> None:
-        context = self._context(line, width * self.size / self.unit if line else 0)
-        if dashed:
-            context.set_dashes(0, [4 * self.size / self.unit, 3 * self.size / self.unit])
+        context = self._context(line, width * self.size / self.unit if line else 0, dashed)
         self.renderer.draw_path(context, path, self.transform, _rgba(fill) if fill else None)
-        context.restore()
 
     def text(self, words: str, x: float, y: float, size: float, colour: str, bold: bool = False) -> None:
         """Draw text whose baseline starts at (x, y). In a PDF it stays text that can be selected."""
@@ -248,7 +246,6 @@ class Canvas:
             if self.renderer.flipy():
                 up = self.renderer.get_canvas_width_height()[1] - up
             self.renderer.draw_text(context, across, up, words, font_for(words, bold, points), 0)
-        context.restore()
 
     def piece(self, piece: Term, x: float, y: float, size: float, colour: str) -> None:
         """Draw a word, a formula or a matrix, on the baseline that starts at (x, y). `piece_glyphs` measures it."""
@@ -265,16 +262,18 @@ class Canvas:
         em, context = size * self.size, self._context(None, 0)
         place = Affine2D.from_values(em, 0, 0, em, self.left + x * self.size, self.top - y * self.size)
         self.renderer.draw_path(context, glyphs.path, place, _rgba(colour))
-        context.restore()
 
-    def _context(self, colour: str | None, width: float) -> Any:
-        context = self.renderer.new_gc()
-        context.set_linewidth(width)
-        context.set_snap(False)
-        context.set_clip_rectangle(self.clip)
-        if colour:
-            context.set_foreground(_rgba(colour), isRGBA=True)
-        return context
+    def _context(self, colour: str | None, width: float, dashed: bool = False) -> Any:
+        if (colour, width, dashed) not in self._contexts:
+            context = self._contexts[colour, width, dashed] = self.renderer.new_gc()
+            context.set_linewidth(width)
+            context.set_snap(False)
+            context.set_clip_rectangle(self.clip)
+            if colour:
+                context.set_foreground(_rgba(colour), isRGBA=True)
+            if dashed:
+                context.set_dashes(0, [4 * self.size / self.unit, 3 * self.size / self.unit])
+        return self._contexts[colour, width, dashed]
 
 
 _rgba = lru_cache(maxsize=256)(to_rgba)

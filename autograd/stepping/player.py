@@ -73,9 +73,9 @@ def page(scene: Scene, dark: bool = False) -> str:
     return page_with(payload(scene), dark)
 
 
-def page_with(data: dict[str, Any], dark: bool = False, style: str = "", script: str = "") -> str:
-    """The page for a payload. A mode of the player, such as a worksheet, adds its own style and script."""
-    return html_page.page(__package__, "player", data, dark, math_font_face() + style, script)
+def page_with(data: dict[str, Any], dark: bool = False, style: str = "", scripts: tuple[str, str] = ("", "")) -> str:
+    """The page for a payload. A mode of the player, such as a worksheet, adds its own style and scripts."""
+    return html_page.page(__package__, "player", data, dark, math_font_face() + style, scripts)
 
 
 def embedded(scene: Scene, poster: bytes) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import cached_property, partial
 
 from autograd._display.notation import UnicodeNotation, is_hidden
 from autograd.engine import Value
@@ -29,7 +29,7 @@ class GraphFigure:
         ]
 
     def formulas(self) -> list[str]:
-        return [self._formula(node) for node in self.names if node.op]
+        return list(self._formulas.values())
 
     def given(self) -> list[str]:
         leaves = [node for node in self.names if not node.op]
@@ -38,8 +38,8 @@ class GraphFigure:
 
     def context(self, quantity: Quantity) -> list[str]:
         if quantity.kind == VALUE:
-            return [self._formula(quantity.node)]
-        return [self._formula(user) for user in dict.fromkeys(user for user, _ in self.problem.users[quantity.node])]
+            return [self._formulas[quantity.node]]
+        return [self._formulas[user] for user in dict.fromkeys(user for user, _ in self.problem.users[quantity.node])]
 
     def on_screen(self) -> SheetScene:
         return self._build(layouts.in_columns, 1)
@@ -56,15 +56,20 @@ class GraphFigure:
     def _name(self, node: Value) -> str:
         return self.notation.name(self.names[node]).text
 
-    def _formula(self, node: Value) -> str:
-        return " = ".join([self._name(node), *self.notation.definitions(node, self.names)])
+    @cached_property
+    def _definitions(self) -> dict[Value, list[str]]:
+        return {node: self.notation.definitions(node, self.names) for node in self.names if node.op}
+
+    @cached_property
+    def _formulas(self) -> dict[Value, str]:
+        return {node: " = ".join([self._name(node), *sides]) for node, sides in self._definitions.items()}
 
     def _build(self, layout: Callable[..., None], line_spacing: float) -> SheetScene:
         scene, boxes = Scene([]), {}
         slots: dict[Quantity, Slot] = {}
         for node in self.names:
             if node.op:
-                heading = f"{self._name(node)} = {shortened(self.notation.definition(node, self.names))}"
+                heading = f"{self._name(node)} = {shortened(self._definitions[node][0])}"
             else:
                 heading = f"{self._name(node)} = {self.notation.numeral(node.data)}"
             prefixes = {Quantity(VALUE, node): "= "} if node.op else {}

@@ -1,5 +1,5 @@
 // The mode for marked work. The page holds no answers: it keeps what is typed, and saves it as a CSV file.
-/* global byId, scene, index, go, load, paint, onFrame, sheet, numberBox, readings, say, takeFocus, remember, recall */
+/* global byId, scene, index, go, load, paint, onFrame, sheet, numberBox, replyLine, readings, say, takeFocus, remember, recall */
 const scenes = [scene, ...sheet.otherScenes];
 const typed = recall()?.length === sheet.rows.length ? recall() : sheet.rows.map(() => '');
 let isStored = true;  // whether the browser has kept all that was typed
@@ -27,13 +27,28 @@ function onward() {
 // A spreadsheet would run some texts as formulas, and turn 3/2 into a date. An apostrophe in front prevents that.
 const asText = (text) => (text === '' || /^-?[0-9]*\.?[0-9]+$/.test(text) ? text : `'${text}`);
 
+// The same answers as one line of text, which no editor will change: Python reads it from a text entry.
+function textToCopy() {
+  const escaped = (c) => [...new TextEncoder().encode(c)].map((byte) => `%${byte.toString(16).padStart(2, 0)}`).join('');
+  const plain = (text) => text.replace(/[^A-Za-z0-9.,+\-/()]/gu, escaped);
+  const answers = sheet.rows.map(([number, name], k) => [number, name.replace(/^'/, ''), typed[k].trim()].map(plain).join('='));
+  return `chainrule[${[plain(sheet.student), sheet.id, ...answers].join('|')}]`;
+}
+
+// A page cannot tell whether the browser saved the file or blocked it.
 function save() {
   if (isStored) Object.assign(typed, recall());
-  const rows = [sheet.header, ...sheet.rows.map((row, k) => [...row, asText(typed[k].trim())])];
+  const student = /^\s*[=+\-@]/.test(sheet.student.normalize('NFKC')) ? `'${sheet.student}` : sheet.student;
+  const rows = [sheet.header, ...sheet.rows.map((row, k) => [student, sheet.id, ...row, asText(typed[k].trim())])];
   const lines = rows.map((row) => row.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(','));
   const file = new Blob([`\ufeff${lines.join('\r\n')}\r\n`], {type: 'text/csv'});
-  Object.assign(document.createElement('a'), {href: URL.createObjectURL(file), download: sheet.fileName}).click();
-  say('Saved.', `Hand in the file ${sheet.fileName}. ${leftToDo()}`, true);
+  const download = `${sheet.student.replace(/[^\p{L}\p{M}\p{N} -]/gu, '_').slice(0, 50)}.csv`;
+  Object.assign(document.createElement('a'), {href: URL.createObjectURL(file), download}).click();
+  say(`Look for ${download} in your downloads, and hand it in.`, `If it is not there, copy the text below, and hand that in. ${leftToDo()}`, true);
+  const text = Object.assign(document.createElement('textarea'), {id: 'to-copy', value: textToCopy(), readOnly: true, ariaLabel: 'Your answers, to copy'});
+  text.onfocus = () => text.select();
+  text.onkeydown = (event) => event.stopPropagation();
+  replyLine.append(text);
 }
 
 function leftToDo() {
@@ -51,6 +66,7 @@ onFrame(() => {
     frame.texts = answered.filter(({firstFrame}) => firstFrame === k).map(({cell, prefix, text}) => [cell, prefix + text]);
   });
   const isAtEnd = index > questionsHere().length, isLastSheet = part === scenes.length - 1;
+  document.body.classList.toggle('at-end', isAtEnd);
   for (const id of ['asked', 'number']) byId(id).hidden = !isAsking();
   byId('onward').hidden = isAtEnd && isLastSheet;
   byId('onward').textContent = (isAtEnd && 'Next sheet') || (index === 0 ? 'Begin' : 'Next question');
@@ -63,7 +79,7 @@ onFrame(() => {
     numberBox.value = typed[rowOf(index - 1)];
     if (numberBox.value.trim() && !readings(numberBox.value).length) say('Not a number.', sheet.unreadable);
     else say('');
-  } else say(sheet.student, `${leftToDo()} When you have finished, save your answers and hand in that file.`, true);
+  } else say(`${sheet.student}:`, `${leftToDo()} When you have finished, save your answers and hand in that file.`, true);
   takeFocus();
 });
 

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import base64
+import gzip
+import json
+import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -57,18 +62,63 @@ def practice_page(sheet: SheetContent) -> str:
         skills, replies = sheet.checker.skill_names(question.quantity), sheet.checker.replies(question)
         questions.append({"name": question.name, "skills": skills, "replies": replies})
     data = {"id": sheet.fingerprint, "questions": questions, "skills": list(sheet.checker.weights), "noSlip": NO_SLIP}
-    return _with_form(player.payload(built.scene), sheet.title, "practice", data)
+    return _page(_with_sheet(player.payload(built.scene), sheet.title, data), "practice.js")
 
 
-def hand_in_page(sheets: Sequence[SheetContent], title: str, about: dict[str, Any]) -> str:
-    """A complete page that holds no answers. `about` says whose it is, and how to write the CSV to hand in."""
+def hand_in_data(sheets: Sequence[SheetContent], title: str, about: dict[str, Any]) -> dict[str, Any]:
+    """What a page needs for one student's marked work. It has no answers, and no name. `about` describes the CSV."""
     scenes, questions = [], []
     for k, sheet in enumerate(sheets, 1):
         built = question_scene(sheet)
         built.scene.frames[0].title = f"{title}, sheet {k} of {len(sheets)}" if len(sheets) > 1 else title
         scenes.append(player.payload(built.scene))
         questions.append([_place(built, question, k) for k, question in enumerate(sheet.questions, 1)])
-    return _with_form(scenes[0], title, "hand_in", about | {"questions": questions, "otherScenes": scenes[1:]})
+    return _with_sheet(scenes[0], title, about | {"questions": questions, "otherScenes": scenes[1:]})
+
+
+def hand_in_page(data: dict[str, Any], student: str) -> str:
+    return _page(data | {"sheet": data["sheet"] | {"student": student}}, "hand_in.js")
+
+
+class ClassPage:
+    """One page for everyone, which finds a student's sheets by a hash of the name.
+
+    Sheets differ in little but their numbers, so each student has only their differences from the first.
+    """
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self._first: dict[str, Any] = {}
+        self._students: dict[str, str] = {}
+
+    def add(self, student: str, data: dict[str, Any]) -> None:
+        self._first = self._first or data
+        text = json.dumps(_difference(data, self._first), ensure_ascii=False, separators=(",", ":"))
+        self._students[_code_of(self.title, student)] = base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()
+
+    def html(self) -> str:
+        data = {"title": self.title, "first": self._first, "students": dict(sorted(self._students.items()))}
+        return _page(data, "hand_in.js", _read("choose_student.js"))
+
+
+def _difference(data: Any, base: Any) -> Any:
+    """A dict of the parts that differ or, if the two do not have the same parts, the data itself in a list.
+
+    >>> _difference({"a": [1, 2], "b": 3}, {"a": [1, 5], "b": 3})
+    {'a': {1: [2]}}
+    """
+    parts, base_parts = (dict(enumerate(x)) if isinstance(x, list | tuple) else x for x in (data, base))
+    if isinstance(parts, dict) and type(data) is type(base) and parts.keys() == base_parts.keys():
+        return {key: _difference(part, base_parts[key]) for key, part in parts.items() if part != base_parts[key]}
+    return [data]
+
+
+def _code_of(title: str, student: str) -> str:
+    """The 64-bit FNV-1a hash. A page can use a browser's own hashes only if it is served securely."""
+    plain, code = " ".join(unicodedata.normalize("NFKC", student).lower().split()), 0xCBF29CE484222325
+    for byte in f"{title}\n{plain}".encode("utf-8", "replace"):
+        code = (code ^ byte) * 0x100000001B3 % 2**64
+    return f"{code:x}"
 
 
 def _place(built: SheetScene, question: Question, frame: int) -> dict[str, Any]:
@@ -77,8 +127,8 @@ def _place(built: SheetScene, question: Question, frame: int) -> dict[str, Any]:
     return {"name": question.name, "cell": slot.cell, "prefix": slot.prefix, "firstFrame": first_frame}
 
 
-def _with_form(payload: dict[str, Any], title: str, mode: str, data: dict[str, Any]) -> str:
-    """The player's page with the answer form, and a mode's script, which finds `data` in `scene.sheet`."""
+def _with_sheet(payload: dict[str, Any], title: str, data: dict[str, Any]) -> dict[str, Any]:
+    """The player's data, with what a mode's script finds in `scene.sheet`."""
     patterns = {
         "number": answers.NUMBER,
         "minusSigns": answers.MINUS_SIGNS,
@@ -86,11 +136,17 @@ def _with_form(payload: dict[str, Any], title: str, mode: str, data: dict[str, A
         "groupMarks": answers.GROUP_MARKS,
         "thousands": answers.THOUSANDS,
     }
-    data = data | {"title": title, "patterns": patterns, "unreadable": UNREADABLE}
-    style, form, script = (
-        files(__package__).joinpath(name).read_text("utf-8") for name in ("form.css", "form.js", f"{mode}.js")
-    )
-    return player.page_with(payload | {"sheet": data}, style=style, script=form + script)
+    return payload | {"sheet": data | {"title": title, "patterns": patterns, "unreadable": UNREADABLE}}
+
+
+def _page(data: dict[str, Any], mode: str, first_script: str = "") -> str:
+    """The player's page with the answer form, and a mode's script."""
+    return player.page_with(data, False, _read("form.css"), (first_script, _read("form.js") + _read(mode)))
+
+
+@cache
+def _read(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
 
 def embedded(sheet: SheetContent, poster: bytes) -> str:

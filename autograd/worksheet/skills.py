@@ -42,17 +42,18 @@ def skills_of(step: Step) -> set[str]:
 
 
 def skills_along(problem: Problem, edges: Iterable[Edge]) -> set[str]:
-    """The skills that it takes to find some slopes. One that is about 1 shows nothing, since it can be left out."""
+    """The skills that it takes to find some slopes. A slope that could as well be left out takes none."""
     skills = set()
     for node, position in edges:
+        slope = slope_at(node, position, node.recorded)
         if node in problem.loss_nodes:
             skills.add(LOSS_SLOPE)
-        elif abs(slope_at(node, position, node.recorded) - 1) <= min(0.01, 2 * tolerance(problem.digits)):
-            continue
-        elif node.op in (engine.multiply, dot_op) and node.inputs[position].op is None:
-            skills.add(PARAMETERS)
-        else:
-            skills.add(PRODUCTS if node.op in _ARITHMETIC else LOCAL_SLOPES)
+        elif node.op not in _ARITHMETIC:
+            if abs(slope - 1) > min(0.01, 2 * tolerance(problem.digits)):
+                skills.add(LOCAL_SLOPES)
+        elif slope != 1 or node.op is engine.power:
+            is_parameter = node.op in (engine.multiply, dot_op) and node.inputs[position].op is None
+            skills.add(PARAMETERS if is_parameter else PRODUCTS)
     return skills
 
 

@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
+import codecs
 import hashlib
 import random
+import re
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 from autograd._core import arguments
-from autograd._display.files import FilePath
+from autograd._display.files import FilePath, write_atomically
+from autograd._display.fonts import can_print
 from autograd._display.names import printable
 from autograd._display.output_folder import OutputFolder
 from autograd._display.progress import progress_bar
-from autograd.grading.by_hand import answer_files, marking
+from autograd.grading.by_hand import marking
+from autograd.grading.by_hand.answer_files import COLUMNS, answer_table, read_rows
 from autograd.grading.by_hand.results import ClassResults
-from autograd.grading.file_names import file_names
-from autograd.grading.marks_csv import as_text, csv_bytes
+from autograd.grading.csv_files import Table, as_cells, csv_bytes
+from autograd.grading.names import file_names, name_key
 from autograd.worksheet import Worksheet, WorksheetWarning, page
 from autograd.worksheet.flaws import reason_to_redraw
 
 MAX_STUDENTS = 10_000
 LEAST_TRIES = 200  # for one student's sheets. A large class gets more, since new numbers become rare
 MANIFEST = "chainrule-assignment.json"
-PRINT, KEYS, ANSWERS = "print.pdf", "teacher/keys.pdf", "teacher/answers.csv"
+CLASS_PAGE, PRINT = "class.html", "print.pdf"
+KEYS, ANSWERS, BLANK = "teacher/keys.pdf", "teacher/answers.csv", "teacher/blank.csv"
 
 Make = Callable[[random.Random], Worksheet | Sequence[Worksheet]]
 
@@ -32,7 +39,8 @@ Make = Callable[[random.Random], Worksheet | Sequence[Worksheet]]
 class Assignment:
     """`make(rng)` returns a Worksheet or a list of them, and takes all of its random numbers from `rng`.
 
-    The same arguments give the same sheets on any machine, and a student added at the end changes nobody else's.
+    The same arguments give the same sheets wherever `random` gives the same numbers, and a student added at
+    the end changes nobody else's.
 
     >>> from autograd.engine import Value
     >>> from autograd.worksheet import worksheet
@@ -86,46 +94,93 @@ class Assignment:
         )
 
     def save(self, folder: FilePath) -> None:
-        """Write students/NAME.html for each student, print.pdf, teacher/keys.pdf and teacher/answers.csv.
+        """Write class.html, students/NAME.html, print.pdf, and in teacher/, keys.pdf, answers.csv and blank.csv.
 
-        It replaces only the files that it wrote before, and raises if another is in the way.
+        Saving again may add students. It raises if it would change a sheet that is there, or a file of the teacher's.
         """
         pages = {student: f"students/{name}.html" for student, name in file_names(self.sheets).items()}
-        output = OutputFolder(folder, MANIFEST, [*pages.values(), PRINT, KEYS, ANSWERS])
+        output = OutputFolder(folder, MANIFEST, [*pages.values(), CLASS_PAGE, PRINT, KEYS, ANSWERS])
+        self._check_unchanged(output)
+        blank = self._blank_csv(output.path / BLANK)
         output.fill(self._files(pages))
+        if blank:
+            write_atomically(output.path / BLANK, blank)
+
+    def _check_unchanged(self, output: OutputFolder) -> None:
+        """Each page and each row of the key has its version."""
+        set_before = {
+            version: file.stem
+            for file in output.path.glob("students/*.html")
+            for version in re.findall(r'"id":"(v[0-9a-f]{10})"', file.read_text("utf-8", "replace"))
+        }
+        if (output.path / ANSWERS).exists():
+            set_before |= {row.version: row.student for row in read_rows((output.path / ANSWERS).read_bytes())}
+        if lost := [set_before[version] for version in sorted(set_before.keys() - self.versions.values())]:
+            raise FileExistsError(
+                f"{output.given_path!r} holds sheets that are already set, and this would change or remove {len(lost)} "
+                f"of them, such as {printable(lost[0])}'s. Their hand-ins can be marked only with the same make, seed "
+                "and names. Put those back, or save to another folder"
+            )
+
+    def _blank_csv(self, file: Path) -> bytes | None:
+        """The teacher types into this file, so it only gains rows, for the students that it lacks."""
+        table = Table([], COLUMNS, [], [], ",")
+        if file.exists():
+            found = answer_table(file.read_bytes().decode("utf-8-sig", "replace"))
+            if found is None or "version" not in found.names:
+                raise FileExistsError(f"{file} lacks the columns {', '.join(COLUMNS)}. Move it, and save again")
+            table = found
+        present = {row[table.names.index("version")].strip().lower() for row in table.rows}
+        students = [student for student, version in self.versions.items() if version not in present]
+        cells = (dict(zip(COLUMNS, row[:-1])) for student in students for row in self._answer_rows(student))
+        added = csv_bytes(([row.get(name) for name in table.names] for row in cells), table.delimiter)
+        start = file.read_bytes().rstrip(b"\r\n") + b"\r\n" if file.exists() else csv_bytes([COLUMNS])
+        return start + added.removeprefix(codecs.BOM_UTF8) if students else None
 
     def _files(self, pages: dict[str, str]) -> Iterator[tuple[str, bytes]]:
         yield PRINT, self._pdf(is_key=False)  # first, since a sheet may be too large for paper
         yield KEYS, self._pdf(is_key=True)
         yield ANSWERS, self._answers_csv()
+        class_page = page.ClassPage(self.title)
         for student, name in progress_bar(pages.items(), "pages", True):
-            rows = [[as_text(str(cell)) for cell in row[:-1]] for row in self._answer_rows(student)]
-            about = {"id": self.versions[student], "student": printable(student), "header": answer_files.COLUMNS}
-            about |= {"fileName": f"{name.removeprefix('students/').removesuffix('.html')}.csv"}
-            yield name, page.hand_in_page(self.sheets[student], self.title, about | {"rows": rows}).encode()
+            rows = [list(map(str, row[2:-1])) for row in self._answer_rows(student)]
+            about = {"id": self.versions[student], "header": COLUMNS, "rows": rows}
+            data = page.hand_in_data(self.sheets[student], self.title, about)
+            class_page.add(student, data)
+            yield name, page.hand_in_page(data, printable(student)).encode()
+        yield CLASS_PAGE, class_page.html().encode()
 
     def _answers_csv(self) -> bytes:
-        return csv_bytes(answer_files.COLUMNS, (row for student in self.sheets for row in self._answer_rows(student)))
+        return csv_bytes([COLUMNS, *(row for student in self.sheets for row in self._answer_rows(student))])
 
     def _answer_rows(self, student: str) -> Iterator[list[Any]]:
         for k, sheet in enumerate(self.sheets[student], 1):
             for question in sheet.questions:
                 name, answer = sheet.checker.finder.keyboard_name(question.name), question.answer
-                yield [student, self.versions[student], k, name, float(f"{answer:.{sheet.digits + 4}g}")]
+                yield as_cells([student, self.versions[student], k, name, float(f"{answer:.{sheet.digits + 4}g}")])
 
     def _pdf(self, is_key: bool) -> bytes:
         from autograd.worksheet import printing
+
+        names = {student: unicodedata.normalize("NFC", printable(student)) for student in self.sheets}
+        numbered = {x: f"student {k}" for k, x in enumerate(names, 1) if not can_print(names[x])}
+        names |= {
+            x: f"{number} of the class list, whose name these fonts cannot show" for x, number in numbered.items()
+        }
+        if numbered and not is_key:
+            who = "; ".join(f"{number} is {printable(student)}" for student, number in numbered.items())
+            warnings.warn(f"the PDFs' fonts cannot show some names, so they have numbers: {who}", stacklevel=5)
 
         def pages() -> Iterator[Any]:
             for student, sheets in progress_bar(self.sheets.items(), "keys" if is_key else "sheets to print", True):
                 for k, sheet in enumerate(sheets, 1):
                     title = f"{self.title}, sheet {k} of {len(sheets)}" if len(sheets) > 1 else self.title
-                    yield from printing.pages_of(sheet, is_key, title, printable(student), self.versions[student])
+                    yield from printing.pages_of(sheet, is_key, title, names[student], self.versions[student])
 
         return printing.pdf(pages())
 
     def mark(self, path: FilePath) -> ClassResults:
-        """Mark a folder or a zip of the files that the students' pages saved, or one CSV in the form of answers.csv."""
+        """Mark a course system's download, a folder or a zip of hand-ins, or one CSV in the form of blank.csv."""
         return marking.mark_class(self.title, self.sheets, self.versions, path, self._answers_csv())
 
     def __repr__(self) -> str:
@@ -140,7 +195,7 @@ def _names(students: Iterable[str]) -> list[str]:
     for place, student in enumerate(given):
         if not isinstance(student, str | Integral) or not str(student).strip():
             raise ValueError(f"students[{place}] must be a name or a whole number, got {student!r}")
-        if (key := answer_files.name_key(str(student))) in names:
+        if (key := name_key(str(student))) in names:
             raise ValueError(f"{student!r} is listed twice. If they are two people, add something to tell them apart")
         names[key] = str(student)
     return list(names.values())

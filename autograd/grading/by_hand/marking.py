@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from autograd._display.files import FilePath
 from autograd._display.names import printable
 from autograd._display.progress import progress_bar
-from autograd.grading.by_hand.answer_files import AnswerRow, name_key, read_rows
+from autograd.grading.by_hand.answer_files import AnswerRow, NoAnswers, read_rows
 from autograd.grading.by_hand.classmates import borrowed_numbers
 from autograd.grading.by_hand.results import ClassResults, HandInProblem
-from autograd.grading.hand_ins import HandIn, open_hand_ins
+from autograd.grading.downloads import Submission, open_download
+from autograd.grading.hand_ins import HandIn
+from autograd.grading.names import is_part_of, name_key, spellings
 from autograd.worksheet import Worksheet
 from autograd.worksheet.answers import readings
 
@@ -23,78 +27,159 @@ class _Refused(Exception):
     """Its arguments are the kind of problem and the reason."""
 
 
+class _Claim(NamedTuple):
+    """One file's answers for one student."""
+
+    submission: Submission
+    file: HandIn
+    answers: Answers
+
+
 def mark_class(
     title: str, sheets: dict[str, list[Worksheet]], versions: dict[str, str], path: FilePath, key: bytes
 ) -> ClassResults:
     """`key` is the teacher's own file of answers."""
-    problems: list[HandInProblem] = []
-    handed_in: dict[str, list[tuple[str, Answers]]] = {}
-    by_name = {name_key(student): student for student in sheets}
-    by_version = {version: student for student, version in versions.items()}
-    for file in _files(path):
-        try:
-            if file.is_folder:
-                raise ValueError("it is an empty folder")
-            content = file.read()
-            if content == key and file.name != Path(path).name:
-                raise ValueError("it is the teacher's own file of answers, so it was not marked")
-            rows = read_rows(content)
-        except ValueError as error:
-            problems.append(HandInProblem("unreadable", file.name, None, str(error)))
-            continue
-        groups: dict[tuple[str | None, str], list[AnswerRow]] = {}
-        for row in rows:  # a spreadsheet may have changed a name, as it turns 007 into 7
-            student = by_name.get(name_key(row.student)) or by_version.get(row.version.lower())
-            groups.setdefault((student, "" if student else row.student), []).append(row)
-        strays = [own[0] for (student, _), own in groups.items() if student is None]
-        for (student, unknown), own in groups.items():
-            try:
-                if student is None:
-                    raise _Refused("unknown", f"{printable(unknown)!r}, on line {own[0].line}, is not in the class")
-                answers = _answers(own, sheets[student], versions[student])
-                if strays and len(own) < sum(len(sheet.questions) for sheet in sheets[student]):
-                    reason = f"some questions have no row, and line {strays[0].line}, which names nobody, may be one"
-                    raise _Refused("unreadable", reason)
-                handed_in.setdefault(student, []).append((file.name, answers))
-            except _Refused as refusal:
-                problems.append(HandInProblem(refusal.args[0], file.name, student, refusal.args[1]))
-
-    marks = {}
-    for student in progress_bar([student for student in sheets if handed_in.get(student)], "marking", True):
-        (first_file, answers), *others = handed_in[student]
-        differing = [name for name, theirs in others if theirs != answers]
-        for name, _ in others:
-            reason = (
-                f"it differs from {first_file}. Remove one of them" if name in differing else f"it repeats {first_file}"
-            )
-            problems.append(HandInProblem("duplicate", name, student, reason))
-        if not differing:
-            marks[student] = [sheet.check(own) for sheet, own in zip(sheets[student], answers)]
+    with _open(path) as submissions:
+        reader = _Reader(sheets, versions, key if submissions and submissions[0].student else None)
+        reader.read(submissions)
+    marks, files = {}, {}
+    for student in progress_bar([student for student in sheets if student in reader.claims], "marking", True):
+        if claim := reader.choose(student):
+            marks[student] = [sheet.check(own) for sheet, own in zip(sheets[student], claim.answers)]
+            files[student] = claim.file.name
     for student, note in borrowed_numbers(sheets, marks):
-        problems.append(HandInProblem("other numbers", handed_in[student][0][0], student, note))
-    return ClassResults(title, list(sheets), marks, problems)
+        reader.problems.append(HandInProblem("other numbers", files[student], student, note))
+    return ClassResults(title, sheets, versions, marks, reader.problems, reader.uploads)
 
 
-def _files(path: FilePath) -> Iterator[HandIn]:
+@contextmanager
+def _open(path: FilePath) -> Iterator[list[Submission]]:
     file = Path(path).expanduser()
     if file.is_file() and not zipfile.is_zipfile(file) and file.suffix.lower() != ".zip":
-        yield HandIn((file.name,), lambda: file.open("rb"))
+        yield [Submission("", [HandIn((file.name,), lambda: file.open("rb"))])]
     elif file.suffix.lower() in (".xlsx", ".ods"):  # which are zips inside
         raise ValueError(f"{file.name} is a spreadsheet. Save it as CSV")
     else:
-        with open_hand_ins(path) as files:
-            yield from files
+        with open_download(path) as submissions:
+            yield submissions
+
+
+class _Reader:
+    def __init__(self, sheets: dict[str, list[Worksheet]], versions: dict[str, str], key: bytes | None) -> None:
+        self.sheets, self.versions, self.key = sheets, versions, key
+        self.by_name = {name_key(student): student for student in sheets}
+        self.by_version = {version: student for student, version in versions.items()}
+        self.by_spelling: dict[str, set[str]] = {}
+        for student in sheets:
+            for spelling in spellings(student):
+                self.by_spelling.setdefault(spelling, set()).add(student)
+        self.claims: dict[str, list[_Claim]] = {}
+        self.uploads: dict[str, Submission] = {}  # each student's own, in a course system's download
+        self.problems: list[HandInProblem] = []
+        self.are_ids_listed = False
+
+    def read(self, submissions: list[Submission]) -> None:
+        # The course system's IDs may be unrelated to those in the class list, and then one can match by chance.
+        listed = [bool(self._listed_as(submission.id)) for submission in submissions if submission.id]
+        self.are_ids_listed = 2 * sum(listed) > len(listed)
+        for submission in submissions:
+            self._read(submission)
+
+    def _read(self, submission: Submission) -> None:
+        uploaders = self._uploaders(submission)
+        uploader = next(iter(uploaders)) if len(uploaders) == 1 else None
+        if uploader and submission.id:
+            self.uploads[uploader] = submission
+        for file in submission.files:
+            try:
+                if file.is_folder:
+                    raise ValueError("it is an empty folder")
+                if (content := file.read()) == self.key:
+                    raise ValueError("it is the teacher's own file of answers, so it was not marked")
+                self._claim(read_rows(content), submission, file, uploaders)
+            except ValueError as error:
+                if not (isinstance(error, NoAnswers) and file.is_text_entry and len(submission.files) > 1):
+                    self.problems.append(HandInProblem("unreadable", file.name, uploader, str(error)))
+
+    def choose(self, student: str) -> _Claim | None:
+        """The answers that count, or None if that cannot be told."""
+        claims = self.claims[student]
+        if own := [claim for claim in claims if self._may_be(claim.submission, student)]:
+            for claim in (claim for claim in claims if claim.submission.id and claim not in own):
+                self._bears_another_name(claim.submission, claim.file, None, student)
+                claims = [other for other in claims if other is not claim]
+        first, *others = sorted(claims, key=lambda claim: -claim.file.upload)
+        is_clear = True
+        for claim in others:
+            reason = f"it repeats {first.file.name}"
+            if claim.answers != first.answers:
+                is_earlier = claim.submission is first.submission and 0 < claim.file.upload < first.file.upload
+                is_clear &= is_earlier
+                outcome = "That is later, and counts" if is_earlier else "Remove one of them"
+                reason = f"it differs from {first.file.name}. {outcome}"
+            self.problems.append(HandInProblem("duplicate", claim.file.name, student, reason))
+        if len(uploads := {claim.submission.id: claim.submission for claim in claims if claim.submission.id}) == 1:
+            self.uploads.setdefault(student, *uploads.values())
+        return first if is_clear else None
+
+    def _uploaders(self, submission: Submission) -> set[str]:
+        """The students who are listed under the name or the ID that the download gives."""
+        by_id = self._listed_as(submission.id) if self.are_ids_listed else set()
+        return by_id or (set() if submission.student.isdigit() else self._listed_as(submission.student))
+
+    def _listed_as(self, text: str) -> set[str]:
+        return {student for spelling in spellings(text) for student in self.by_spelling.get(spelling, ())}
+
+    def _may_be(self, submission: Submission, student: str) -> bool:
+        return bool(submission.id) and (
+            student in self._uploaders(submission) or is_part_of(student, submission.student)
+        )
+
+    def _claim(self, rows: list[AnswerRow], submission: Submission, file: HandIn, uploaders: set[str]) -> None:
+        uploader = next(iter(uploaders)) if len(uploaders) == 1 else None
+        groups: dict[tuple[str | None, str], list[AnswerRow]] = {}
+        for row in rows:  # a spreadsheet may have changed a name, as it turns 007 into 7
+            student = self.by_name.get(name_key(row.student)) or self.by_version.get(row.version.lower())
+            groups.setdefault((student, "" if student else row.student), []).append(row)
+        strays = [own[0] for (student, _), own in groups.items() if student is None]
+        for (student, unknown), own in groups.items():
+            if len(groups) > 1 and not any(row.answer for row in own):
+                continue  # the teacher has typed in only some students' answers
+            if student and uploaders and student not in uploaders:
+                self._bears_another_name(submission, file, uploader, student)
+                continue
+            try:
+                if student is None:
+                    raise _Refused("unknown", f"{printable(unknown)!r}, on line {own[0].line}, is not in the class")
+                answers = _answers(own, self.sheets[student], self.versions[student])
+                if strays and len(own) < sum(len(sheet.questions) for sheet in self.sheets[student]):
+                    reason = f"some questions have no row, and line {strays[0].line}, which names nobody, may be one"
+                    raise _Refused("unreadable", reason)
+                self.claims.setdefault(student, []).append(_Claim(submission, file, answers))
+            except _Refused as refusal:
+                self.problems.append(HandInProblem(refusal.args[0], file.name, student or uploader, refusal.args[1]))
+
+    def _bears_another_name(self, submission: Submission, file: HandIn, uploader: str | None, student: str) -> None:
+        if uploader is None and len(fits := [x for x in self.sheets if self._may_be(submission, x)]) == 1:
+            uploader = fits[0]
+            self.uploads.setdefault(uploader, submission)
+        reason = f"{printable(submission.student)} handed in answers that bear the name {printable(student)}"
+        self.problems.append(HandInProblem("other student", file.name, uploader, reason))
 
 
 def _answers(rows: list[AnswerRow], sheets: list[Worksheet], version: str) -> Answers:
     """One student's answers in one file."""
     answers: Answers = [{} for _ in sheets]
     numbers = [str(k) for k in range(1, len(sheets) + 1)]
+    if not any(row.version for row in rows):
+        raise _Refused("no version", "it needs the version that is printed on the sheet, as teacher/blank.csv has it")
     for row in rows:
         if row.version and row.version.lower() != version:
             raise _Refused(
                 "other version", f"it answers version {printable(row.version)}, and the student's is {version}"
             )
+        if "\N{REPLACEMENT CHARACTER}" in row.question + row.answer:
+            raise _Refused("unreadable", f"line {row.line} is not in UTF-8. Save the file as “CSV UTF-8”")
         number = row.sheet.removesuffix(".0") or ("1" if len(sheets) == 1 else "")
         if number not in numbers:
             raise _Refused("unreadable", f"line {row.line} needs a sheet number from 1 to {len(sheets)}")
@@ -106,7 +191,7 @@ def _answers(rows: list[AnswerRow], sheets: list[Worksheet], version: str) -> An
         if not row.answer:
             continue
         earlier = own.setdefault(name, row.answer)
-        if (readings(earlier) or earlier) != (readings(row.answer) or row.answer):
+        if earlier != row.answer and (readings(earlier) or earlier) != readings(row.answer):
             raise _Refused("duplicate", f"line {row.line} is a second, different answer for {name}")
     if not any(answers):
         raise _Refused("empty", "every answer is blank")

@@ -5,24 +5,30 @@ from __future__ import annotations
 import io
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from autograd._display.colours import LIGHT, NEGATIVE, POSITIVE
+from autograd._display.equations import joined
 from autograd._display.files import FilePath, format_of, write_atomically
 from autograd._display.fonts import plain_text
 from autograd._display.names import printable
+from autograd._display.notation import UnicodeNotation
+from autograd.grading.downloads import Submission
 from autograd.grading.feedback import FeedbackFolder
-from autograd.grading.marks_csv import write_csv
-from autograd.worksheet import Mark, Marks
+from autograd.grading.marks_csv import MarksFile
+from autograd.worksheet import Mark, Marks, Worksheet
+from autograd.worksheet.explanations import Solution
 from autograd.worksheet.skills import WEIGHTS
 
+NAMELESS = "hand-in(s) could not be matched to anyone, such as"
 MOST_BARS = 10
 MOST_LISTED = 20  # in the printed summary
 
 
 class HandInProblem(NamedTuple):
-    """`kind` is "unreadable", "unknown", "other version", "empty", "duplicate" or "other numbers".
+    """`kind` is a status of marks.csv, such as "unreadable", or "unknown" or "other numbers".
 
     `student` is None if not known.
     """
@@ -44,18 +50,21 @@ class ClassResults:
     """
 
     def __init__(
-        self, title: str, students: list[str], marks: dict[str, list[Marks]], problems: list[HandInProblem]
-    ) -> None:
-        self.title, self.students, self.marks, self.problems = title, students, marks, problems
+        self, title: str, sheets: dict[str, list[Worksheet]], versions: dict[str, str], marks: dict[str, list[Marks]],
+        problems: list[HandInProblem], uploads: dict[str, Submission],
+    ) -> None:  # fmt: skip
+        self.title, self.students, self.marks, self.problems = title, list(sheets), marks, problems
+        self._sheets, self._versions = sheets, versions
+        self._uploads = {student: uploads.get(student) or Submission(student, []) for student in sheets}
         self.scores = {student: _mean([(sheet, sheet.score) for sheet in own]) for student, own in marks.items()}
         self.skills = {student: _skills(own) for student, own in marks.items()}
-        self.missing = [student for student in students if student not in marks]
+        self.missing = [student for student in sheets if student not in marks]
         self._problems_of: dict[str | None, list[HandInProblem]] = {}
         for problem in problems:
             self._problems_of.setdefault(problem.student, []).append(problem)
 
     def feedback(self, student: str) -> str:
-        """Each of one student's answers, with its verdict and advice."""
+        """Each of one student's answers, with its verdict and advice, and the right working for each lost mark."""
         if student not in self.marks and student not in self.missing:
             raise ValueError(f"{student!r} is not in this class")
         heading = f"{self.title}: {printable(student)}"
@@ -68,6 +77,7 @@ class ClassResults:
             heading += f"\nScore {self.scores[student]:.0%}"
             steps = sum(map(_steps, own))
             sheets = [f"Sheet {k}, which counts {_steps(x) / steps:.0%}: {x}" for k, x in enumerate(own, 1)]
+        sheets = [text + _working(*pair) for text, pair in zip(sheets, zip(self._sheets[student], own))]
         return "\n\n".join([heading, *sheets, "“follows” earns the mark: it is right, given your earlier answers.\n"])
 
     def slips(self) -> Counter[str]:
@@ -79,18 +89,23 @@ class ClassResults:
         return Counter(name for student in self.marks for name, mark in self._marks_of(student) if not mark.is_earned)
 
     def save(self, path: FilePath) -> None:
-        """Write the marks (.csv), or the chart of skills, slips and hardest questions (.png, .svg or .pdf)."""
+        """Write the marks (.csv), or the chart of skills, slips and hardest questions (.png, .svg or .pdf).
+
+        An existing table keeps all but the rows of the students who were marked now, and all that the teacher wrote.
+        """
         format = format_of(path, ["csv", "png", "svg", "pdf"])
         if format == "csv":
             skills = list(self._mean_skills())
-            header = ["student", "score", *skills, "status", "slips", "notes"]
-            write_csv(path, header, (self._row(student, skills) for student in self.students))
+            columns = ["student", "id", "late", "score", "override", *skills, "status", "slips", "notes", "version"]
+            absent = {student for student in self.missing if student not in self._problems_of}
+            MarksFile(path, "status", self._as_in_format_1).update(columns, list(map(self._row, self.students)), absent)
         else:
             write_atomically(path, self._chart_file(format))
 
     def save_feedback(self, folder: FilePath) -> None:
-        """Write a text file for each student. It replaces only the files that it wrote before."""
-        FeedbackFolder(folder, self.students).fill((student, self.feedback(student)) for student in self.students)
+        """Write a text file for each student. One who was not marked now keeps any earlier file."""
+        feedback = FeedbackFolder(folder, {student: upload.feedback_name for student, upload in self._uploads.items()})
+        feedback.fill({student: self.feedback(student) for student in self.students}, self.marks)
 
     def chart(self) -> Any:
         """A matplotlib Figure of the class's skills, its commonest slips and the hardest questions."""
@@ -138,24 +153,36 @@ class ClassResults:
 
     def _notes(self, student: str) -> list[str]:
         """What the teacher should look at."""
-        notes = list(map(str, self._problems_of.get(student, [])))
+        notes = [*self._uploads[student].notes, *map(str, self._problems_of.get(student, []))]
         if student in self.marks:
             unreadable = [(name, mark) for name, mark in self._marks_of(student) if mark.is_unreadable]
             notes += [f"the answer for {name} is not a number: {mark.given!r}" for name, mark in unreadable]
         return notes
 
-    def _row(self, student: str, skills: list[str]) -> list[Any]:
-        notes, no_scores = "; ".join(self._notes(student)), [None] * (1 + len(skills))
+    def _row(self, student: str) -> dict[str, Any]:
+        upload, shares = self._uploads[student], {"score": self.scores.get(student), **self.skills.get(student, {})}
+        row: dict[str, Any] = {"student": student, "id": upload.id, "late": upload.late}
+        row |= {name: None if (x := shares.get(name)) is None else round(x, 4) for name in ("score", *WEIGHTS)}
+        row |= {"status": "missing", "slips": "", "notes": "; ".join(self._notes(student))}
         if student in self.marks:
-            shares = [self.scores[student], *map(self.skills[student].get, skills)]
-            scores = [None if share is None else round(share, 4) for share in shares]
-            return [student, *scores, "marked", "; ".join(self._slips_of(student)), notes]
-        if notes:
-            return [student, *no_scores, self._problems_of[student][-1].kind, "", notes]
-        nameless = [printable(problem.file) for problem in self._problems_of.get(None, [])]
-        if nameless:
-            notes = f"{len(nameless)} hand-in(s) could not be matched to anyone, such as {nameless[0]}"
-        return [student, *no_scores, "missing", "", notes]
+            row |= {"status": "marked", "slips": "; ".join(self._slips_of(student))}
+        elif student in self._problems_of:
+            row["status"] = self._problems_of[student][-1].kind
+        elif nameless := self._problems_of.get(None):
+            row["notes"] = f"{len(nameless)} {NAMELESS} {printable(nameless[0].file)}"
+        return row | {"version": self._versions[student]}
+
+    def _as_in_format_1(self, row: dict[str, str]) -> list[str]:
+        """The cells of such a row that are as they were written. Its score was the marks, over the number of boxes."""
+        if "out of" not in row:
+            return []
+        ours = ["status", "slips", *(["notes"] if NAMELESS in row.get("notes", "") else [])]
+        own = self.marks.get(row["student"].removeprefix("'"), [])
+        earned, boxes = sum(marks.earned for marks in own), sum(map(len, own))
+        with suppress(ValueError, ZeroDivisionError):
+            if float(row["score"].replace(",", ".")) == round(earned / boxes, 4):
+                ours.append("score")
+        return ours
 
     def __repr__(self) -> str:
         summary = f"{self.title}: {len(self.marks)} of {len(self.students)} students marked"
@@ -175,6 +202,12 @@ class ClassResults:
         from IPython.display import display
 
         display({"text/plain": repr(self)}, {"image/png": self._chart_file("png")}, raw=True)  # type: ignore[no-untyped-call]
+
+
+def _working(sheet: Worksheet, marks: Marks) -> str:
+    lost = [question.quantity for question in sheet.questions if not marks[question.name].is_earned]
+    lines = [joined(*Solution(sheet.problem, quantity).worked(UnicodeNotation(sheet.digits))) for quantity in lost]
+    return "\n  ".join(["\n\nThe right answers, from the right numbers before them:", *lines]) if lines else ""
 
 
 def _steps(sheet: Marks) -> int:

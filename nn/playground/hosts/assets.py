@@ -40,7 +40,8 @@ def website(script: str, *others: str, ending: str = "") -> dict[str, str]:
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<body style="margin: 0; height: 100vh; height: 100dvh; min-height: 560px">'
-        f"<noscript>The playground needs JavaScript. Turn it on, and reload.</noscript>{markup()}"
+        f"{html_page.NO_SCRIPTS.replace('Download it, and open it', 'Open its address')}{markup()}"
+        "<script>document.getElementById('no-scripts').remove()</script>"
         f'<script id="player-page" type="application/json">{html_page.in_script(empty_player())}</script>'
         f'{ending}<script type="module" src="{script}"></script></html>'
     )

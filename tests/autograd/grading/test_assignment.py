@@ -108,11 +108,28 @@ def test_a_students_page_does_not_depend_on_any_answer(tmp_path):
     assert page(2) == page(-1234.56) and "one route" not in page(2)
 
 
-def test_saving_again_replaces_only_what_it_wrote(tmp_path):
+def test_saving_again_may_add_a_student_but_never_changes_a_sheet_or_the_teachers_work(tmp_path):
     Assignment(make, ["Ada", "Ben"]).save(tmp_path)
     (tmp_path / "students/notes.txt").write_text("mine")
-    Assignment(make, ["Ada"]).save(tmp_path)
-    assert sorted(file.name for file in (tmp_path / "students").iterdir()) == ["Ada.html", "notes.txt"]
+    typed = (tmp_path / "teacher/blank.csv").read_bytes().replace(b'""', b"7", 1).replace(b",", b";")
+    (tmp_path / "teacher/blank.csv").write_bytes(typed)
+    week = Assignment(make, ["Ada", "Ben", "Chen"])
+    week.save(tmp_path)
+    assert len(list((tmp_path / "students").iterdir())) == 4
+    blank = (tmp_path / "teacher/blank.csv").read_bytes()
+    assert blank.startswith(typed) and blank.count(b'"Chen";') == 10 and blank.count(b"\n") == 31
+    results = week.mark(tmp_path / "teacher/blank.csv")
+    assert list(results.scores) == ["Ada"] and not results.problems
+
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*.*")}
+    for changed in (Assignment(make, list(week.sheets), seed=1), Assignment(make, ["Ada", "Ben"])):
+        with pytest.raises(FileExistsError, match="already set"):
+            changed.save(tmp_path)
+    assert before == {file: file.read_bytes() for file in tmp_path.rglob("*.*")}
+    shutil.rmtree(tmp_path / "teacher")  # as a teacher does before publishing the folder
+    with pytest.raises(FileExistsError, match="Ada's"):
+        Assignment(make, ["ada", "Ben", "Chen"]).save(tmp_path)
+    week.save(tmp_path)
     (tmp_path / "teacher/answers.csv").write_text("my typing")
     before = (tmp_path / "print.pdf").read_bytes()
     with pytest.raises(OSError, match="answers.csv, which has been changed"):
@@ -149,7 +166,7 @@ def as_a_german_excel(rows):
         (list, {}),
         (as_a_german_excel, {"delimiter": ";", "encoding": "cp1252"}),
         (lambda rows: [row[::-1] for row in [rows[0], *rows[:0:-1]]], {"delimiter": "\t"}),
-        (lambda rows: [[row[0], *row[3:]] for row in [*rows[:9], *rows]], {}),
+        (lambda rows: [[*row[:2], *row[3:]] for row in [*rows[:9], *rows]], {}),
     ],
 )
 def test_one_csv_is_marked_however_a_spreadsheet_saved_it(week, rows, change, options, tmp_path):
@@ -185,7 +202,7 @@ def test_every_hand_in_is_marked_or_listed_and_nobody_is_given_0(week, rows, tmp
     ]  # fmt: skip
     assert marks[3]["student"].startswith("'=") and marks[0]["slips"] == "sign"
     results.save_feedback(tmp_path / "feedback")
-    assert "the sign is not" in (tmp_path / "feedback/Ada.txt").read_text("utf-8")
+    assert "the sign is not" in (tmp_path / "feedback/Ada_123_assignsubmission_file_feedback.txt").read_text("utf-8")
     assert "Not marked: it answers version" in results.feedback("007")
 
 
@@ -195,6 +212,8 @@ def test_every_hand_in_is_marked_or_listed_and_nobody_is_given_0(week, rows, tmp
         (lambda own: own.append([*own[1][:4], "99"]), "duplicate"),
         (lambda own: own[1].__setitem__(3, "q"), "unreadable"),
         (lambda own: own[1].__setitem__(2, "2"), "unreadable"),
+        (lambda own: [row.__setitem__(1, "") for row in own[1:]], "no version"),
+        (lambda own: [row.pop(1) for row in own], "no version"),
         (lambda own: own[1].append("5"), "unreadable"),  # 0,5 with no quotes
         (lambda own: [row.__setitem__(4, "") for row in own[1:]], "empty"),
     ],

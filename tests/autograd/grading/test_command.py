@@ -1,6 +1,7 @@
 import csv
 import json
 import multiprocessing
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -176,26 +177,59 @@ def test_it_runs_twice_inside_the_folder_whatever_the_files_are_called(tmp_path)
 def test_feedback_that_the_teacher_has_edited_is_not_replaced(tmp_path, capsys):
     write(tmp_path, {"in/ada.py": RIGHT})
     grade(tmp_path, "in")
-    write(tmp_path, {"marks-feedback/ada.txt": "Well done!", "marks.csv": "changed too"})
+    before = (tmp_path / "marks.csv").read_bytes()
+    write(tmp_path, {"marks-feedback/ada.txt": "Well done!", "in/ada.py": WRONG})
     with pytest.raises(SystemExit):
         grade(tmp_path, "in")
     assert "ada.txt, which has been changed" in capsys.readouterr().err
     assert (tmp_path / "marks-feedback/ada.txt").read_text() == "Well done!"
-    assert (tmp_path / "marks.csv").read_text() == "changed too"
+    assert (tmp_path / "marks.csv").read_bytes() == before
 
 
-@pytest.mark.parametrize(("is_ours", "words"), [(True, "has been changed"), (False, "exists already")])
-def test_a_table_that_the_teacher_has_edited_or_made_is_not_replaced(tmp_path, capsys, is_ours, words):
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda text: text.replace("1.0", "0.9", 1), "line 2 has '0.9' under score"),
+        (lambda text: "ada,0.9,late", "not a table of marks"),
+        (lambda text: "student,score,status\nbo,1,marked", "holds other marks"),
+    ],
+)
+def test_it_stops_before_grading_if_the_teachers_work_would_be_replaced(tmp_path, capsys, monkeypatch, edit, words):
     write(tmp_path, {"in/ada.py": RIGHT})
-    if is_ours:
-        grade(tmp_path, "in")
-    write(tmp_path, {"marks.csv": "ada,0.9,late"})
+    grade(tmp_path, "in")
+    write(tmp_path, {"marks.csv": (text := edit((tmp_path / "marks.csv").read_text("utf-8")))})
+    monkeypatch.setattr(processes, "_Job", None)  # grading would raise a TypeError
     with pytest.raises(SystemExit):
         grade(tmp_path, "in")
-    assert f"marks.csv {words}" in capsys.readouterr().err
-    assert (tmp_path / "marks.csv").read_text() == "ada,0.9,late"
-    (tmp_path / "marks.csv").unlink()
-    assert grade(tmp_path, "in")["ada"]["score"] == "1.0"
+    assert words in capsys.readouterr().err and (tmp_path / "marks.csv").read_text("utf-8") == text
+
+
+def test_a_late_download_adds_to_the_marks_and_the_feedback(tmp_path):
+    network = "from engine import Value\n" + NETWORK
+    files = {"ada_11_1_engine-1.py": RIGHT, "ada_11_2_nn.py": network, "li_12_3_a.py": WRONG, "bo_14_4_a.py": RIGHT}
+    late = {"li_LATE_12_7_a-1.py": RIGHT, "li_LATE_13_8_a.py": WRONG, "bo_LATE_14_9_essay.pdf": ""}
+    write(tmp_path, {"in.zip": zipped(files), "late.zip": zipped(late)})
+    assert grade(tmp_path, "in.zip")["ada"]["network"] == "1.0"
+    grade(tmp_path, "late.zip")
+    rows = list(csv.DictReader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["student"], row["id"], row["late"], row["score"] == "1.0") for row in rows] == [
+        ("ada", "11", "no", True), ("bo", "14", "no", True), ("li", "12", "yes", True), ("li", "13", "yes", False),
+    ]  # fmt: skip
+    assert rows[1]["notes"].startswith("the earlier score stands: no .py")
+    assert {tmp_path / row["feedback"] for row in rows} == set(tmp_path.glob("marks-feedback/*.txt"))
+    assert rows[2]["feedback"] == "marks-feedback/li_LATE_12_7_feedback.txt"
+
+
+def test_marks_in_format_1_gain_a_student_and_can_be_graded_again(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("class-v1.zip"), tmp_path)
+    for name in ("chen", "ben"):
+        write(tmp_path, {f"{name}/{name}.py": RIGHT})
+        main([str(tmp_path / name), "-o", str(tmp_path / "engines.csv")])
+    rows = csv.DictReader((tmp_path / "engines.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["student"], row["score"], row["override"]) for row in rows] == [
+        (x, "1.0", "") for x in ("ada", "ben", "chen")
+    ]
+    assert len(list(tmp_path.glob("engines-feedback/*.txt"))) == 3
 
 
 @pytest.mark.parametrize(

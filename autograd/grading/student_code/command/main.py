@@ -15,13 +15,11 @@ from autograd._display.files import format_of
 from autograd._display.names import printable
 from autograd._display.progress import progress_bar
 from autograd._display.streams import allow_symbols
-from autograd.grading.feedback import FeedbackFolder
-from autograd.grading.hand_ins import open_hand_ins
+from autograd.grading.downloads import open_download
 from autograd.grading.student_code.checks.engine import required_operations
 from autograd.grading.student_code.checks.scoring import ENGINE_WEIGHTS
 from autograd.grading.student_code.command import marks
 from autograd.grading.student_code.command.processes import Result, grade_all
-from autograd.grading.student_code.command.submissions import by_student
 from autograd.grading.student_code.command.worker import Settings
 
 MAX_JOBS = 60  # Windows can wait for only so many processes at once
@@ -35,7 +33,7 @@ def _parser() -> CommandParser:
         epilog="This is not a security sandbox: the students' code runs with your permissions.",
     )
     add = parser.add_argument
-    add("folder", help="a folder or a zip, with one file or subfolder for each student")
+    add("folder", help="a course system's download, or a folder or a zip with a file or a subfolder for each student")
     add("-o", "--output", default="marks.csv", metavar="FILE.csv", help="feedback goes beside it (default: marks.csv)")
     add("--require", default="", metavar="OPERATIONS", help='those that an engine must have, such as "+ * tanh"')
     add("--weights", help='how much each skill counts, such as "values=1, local rules=2, adding up=1, order=1"')
@@ -84,18 +82,17 @@ def _run(options: argparse.Namespace) -> None:
     format_of(options.output, ["csv"])
     output, source = Path(options.output).expanduser(), Path(options.folder).expanduser().resolve()
     feedback = marks.feedback_folder(output)
-    with open_hand_ins(options.folder) as files:
+    with open_download(options.folder) as submissions:
         ours = [output.resolve(), feedback.resolve()]  # from an earlier run, if they were written into the same folder
-        submissions = by_student([file for file in files if source / file.parts[0] not in ours])
+        submissions = [x for x in submissions if source / x.files[0].parts[0] not in ours]
         if not submissions:
             raise ValueError(f"there is nothing to grade in {options.folder!r}")
-        feedback_files = FeedbackFolder(feedback, [submission.student for submission in submissions])
-        marks.check_replaceable(output)
+        marks.open_outputs(output, submissions)
         with closing(grade_all(submissions, settings, jobs)) as finished:  # type: ignore[type-var]
             steps = progress_bar(submissions, "grading", not options.no_progress)
-            results = {result.student: result for _, result in zip(steps, finished)}
-    in_order = [results[submission.student] for submission in submissions]
-    marks.save(in_order, output, feedback_files)
+            results = {result.submission: result for _, result in zip(steps, finished)}
+    in_order = [results[submission] for submission in submissions]
+    marks.save(in_order, output)
     _print_summary(in_order)
     print(f"wrote {output}, and feedback in {feedback}")
 
@@ -106,6 +103,7 @@ def _print_summary(results: list[Result]) -> None:
         if engine := marks.best(result, "engine"):
             scores.append(engine["report"]["score"])
         else:
-            print(f"not graded: {printable(result.student)}: {'; '.join(map(printable, marks.notes_of(result)))}")
+            notes = "; ".join(map(printable, marks.notes_of(result)))
+            print(f"not graded: {printable(result.submission.student)}: {notes}")
     median = f", with a median score of {statistics.median(scores):.2f}" if scores else ""
     print(f"graded {len(scores)} of {len(results)} submissions{median}")

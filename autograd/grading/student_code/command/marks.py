@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from autograd._display.output_folder import hash_of
+from autograd.grading.downloads import Submission
 from autograd.grading.feedback import FeedbackFolder
-from autograd.grading.marks_csv import write_csv
+from autograd.grading.marks_csv import MarksFile
 from autograd.grading.student_code.checks.advice import SHARING_MISTAKES, SWEEP_MISTAKES
 from autograd.grading.student_code.checks.scoring import ENGINE_WEIGHTS
 from autograd.grading.student_code.command.processes import Result
 
-COLUMNS = ["student", "score", *ENGINE_WEIGHTS, "network", "mistakes", "notes", "file", "feedback"]
-DIGEST_FILE = "chainrule-marks.sha256"  # among the feedback. It shows whether the marks are still as we wrote them
+RESULTS = ["late", "score", *ENGINE_WEIGHTS, "network", "mistakes", "notes", "file", "feedback"]
+COLUMNS = ["student", "id", *RESULTS[:2], "override", *RESULTS[2:]]
+DIGEST_FILE = "chainrule-marks.sha256"  # among the feedback of a table in format 1: the hash of that table, as written
 _NOT_OF_ONE_OPERATION = (
     SWEEP_MISTAKES | SHARING_MISTAKES | {"not seeded", "backward misnamed", "equal nodes", "no data"}
 )
@@ -23,16 +25,15 @@ def feedback_folder(marks: Path) -> Path:
     return marks.with_name(f"{marks.stem}-feedback")
 
 
-def check_replaceable(marks: Path) -> None:
-    """Raise if the file holds anything but the marks that we wrote last time."""
-    recorded = feedback_folder(marks) / DIGEST_FILE
-    if marks.is_file() and not (recorded.is_file() and recorded.read_bytes() == _digest(marks)):
-        why = "has been changed" if recorded.is_file() else "exists already"
-        raise OSError(f"{marks} {why}, and would be replaced. Move it, or choose another name with -o")
-
-
-def _digest(file: Path) -> bytes:
-    return hash_of(file.read_bytes()).encode()
+def open_outputs(path: Path, submissions: list[Submission]) -> tuple[MarksFile, FeedbackFolder]:
+    """It raises if the results of these submissions could not be written, or would replace the teacher's own work."""
+    digest = feedback_folder(path) / DIGEST_FILE
+    is_as_written = path.is_file() and digest.is_file() and digest.read_bytes() == hash_of(path.read_bytes()).encode()
+    table = MarksFile(path, "mistakes", lambda row: row if is_as_written else ())
+    feedback = FeedbackFolder(feedback_folder(path), {x.label: x.feedback_name for x in submissions})
+    feedback.check()
+    table.check([dict.fromkeys(RESULTS) | {"student": x.student, "id": x.id} for x in submissions])
+    return table, feedback
 
 
 def best(result: Result, part: str) -> dict[str, Any] | None:
@@ -41,10 +42,13 @@ def best(result: Result, part: str) -> dict[str, Any] | None:
     return max(graded, key=lambda entry: entry["report"]["score"], default=None)
 
 
-def save(results: list[Result], marks: Path, feedback: FeedbackFolder) -> None:
-    folder = feedback_folder(marks).name
-    write_csv(marks, COLUMNS, [[*_row(result), f"{folder}/{feedback.names[result.student]}"] for result in results])
-    feedback.fill(((result.student, _feedback(result)) for result in results), [(DIGEST_FILE, _digest(marks))])
+def save(results: list[Result], path: Path) -> None:
+    """The table is read again, since the teacher may have edited it during the grading."""
+    table, feedback = open_outputs(path, [result.submission for result in results])
+    by_label, folder = {result.submission.label: result for result in results}, feedback_folder(path).name
+    table.update(COLUMNS, [_row(x, f"{folder}/{feedback.names[x.submission.label]}") for x in results])
+    graded = {label for label, result in by_label.items() if best(result, "engine")}
+    feedback.fill({label: _feedback(result) for label, result in by_label.items()}, graded)
 
 
 def notes_of(result: Result) -> list[str]:
@@ -56,21 +60,23 @@ def notes_of(result: Result) -> list[str]:
     return notes
 
 
-def _row(result: Result) -> list[str | float | None]:
+def _row(result: Result, feedback: str) -> dict[str, Any]:
     """What could not be graded is left empty. Whether it earns 0 is for the teacher to say."""
     engine, network = best(result, "engine"), best(result, "network")
     failures = [failure for entry in (engine, network) if entry for failure in entry["report"]["failures"]]
     scores = [None] * (1 + len(ENGINE_WEIGHTS))
     if engine:
         scores = [engine["report"]["score"], *engine["report"]["skills"].values()]
-    return [
-        result.student,
+    cells = [
+        result.submission.late,
         *scores,
         network["report"]["score"] if network else None,
         "; ".join(map(_in_brief, failures)),
         "; ".join(notes_of(result)),
         engine["file"] if engine else None,
+        feedback,
     ]
+    return {"student": result.submission.student, "id": result.submission.id} | dict(zip(RESULTS, cells))
 
 
 def _in_brief(failure: dict[str, Any]) -> str:
@@ -81,7 +87,7 @@ def _in_brief(failure: dict[str, Any]) -> str:
 
 
 def _feedback(result: Result) -> str:
-    sections = [f"Feedback for {result.student}"]
+    sections = [f"Feedback for {result.submission.student}"]
     if not best(result, "engine"):
         sections.append("Your engine could not be graded.")
     sections += [f"Note: {note}" for note in notes_of(result)]

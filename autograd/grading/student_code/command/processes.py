@@ -20,17 +20,19 @@ from typing import Any
 
 import psutil
 
+from autograd.grading.downloads import Submission
+from autograd.grading.hand_ins import MAX_BYTES
 from autograd.grading.student_code.command import worker
-from autograd.grading.student_code.command.submissions import Submission
 
 SECONDS_BETWEEN_LOOKS = 0.05
+MAX_CODE_FILES = 200
 
 
 @dataclass
 class Result:
     """What became of one submission."""
 
-    student: str
+    submission: Submission
     graded: list[dict[str, Any]] = field(default_factory=list)  # each has "part", "file", "text" and "report"
     notes: list[str] = field(default_factory=list)  # what could not be graded, and why
 
@@ -43,8 +45,8 @@ def grade_all(submissions: list[Submission], settings: worker.Settings, jobs: in
         while waiting or running:
             while waiting and len(running) < jobs:
                 submission = waiting.popleft()
-                code, problems = submission.read_code()
-                result = Result(submission.student, notes=problems)
+                code, problems = _read_code(submission)
+                result = Result(submission, notes=[*submission.notes, *problems])
                 if code:
                     running.append(_Job(context, code, settings, result))
                 else:
@@ -57,6 +59,29 @@ def grade_all(submissions: list[Submission], settings: worker.Settings, jobs: in
     finally:  # as after Ctrl-C
         for job in running:
             job.finish()
+
+
+def _read_code(submission: Submission) -> tuple[dict[str, bytes], list[str]]:
+    """The content of each .py and .ipynb, and the reason for each one that cannot be read."""
+    code_files = [file for file in submission.files if file.own_name.lower().endswith((".py", ".ipynb"))]
+    if not code_files:
+        names = ", ".join(file.own_name for file in submission.files[:5] if not file.is_folder) or "an empty folder"
+        return {}, [f"no .py or .ipynb file could be read, only {names}"]
+    if len(code_files) > MAX_CODE_FILES:
+        return {}, [f"there are more than {MAX_CODE_FILES} .py and .ipynb files"]
+    code: dict[str, bytes] = {}
+    problems = []
+    for file in code_files:
+        name = file.own_name
+        while name in code:  # a zip can hold two files of one name
+            name = f"another {name}"
+        try:
+            code[name] = file.read()
+        except ValueError as error:
+            problems.append(str(error))
+        if sum(map(len, code.values())) > MAX_BYTES:
+            return {}, [f"the code is larger than {MAX_BYTES / 1e6:g} MB in all"]
+    return code, problems
 
 
 def _context() -> Any:
