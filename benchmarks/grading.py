@@ -15,11 +15,13 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
 
 from autograd.grading import check_engine, check_network
+from autograd.grading.student_code.command.main import REQUIRED
 from tests.autograd.grading.test_check_engine import SOURCE
 from tests.autograd.grading.test_check_network import NETWORK
 
@@ -28,14 +30,14 @@ MISTAKES = [
     ("", ""),
     ("grad += local", "grad = local"),
     ("if node not in seen", "if True"),
-    ("self.data > 0)", "1)"),
+    ("n * self.data ** (n - 1)", "self.data ** (n - 1)"),
     ("for _ in range(nin)]", "] * nin"),
 ]
 SCRIPT = """
 import sys
 from autograd.grading import check_engine, check_network
 exec(sys.stdin.read())
-print(check_engine(Value).score, check_network(MLP).score)
+print(check_engine(Value, "+ * ** tanh|relu").score, check_network(MLP).score)
 """
 
 
@@ -48,7 +50,7 @@ def in_this_process(sources: list[str], name: str) -> tuple[float, list[float]]:
     scopes: list[dict] = [{} for _ in sources]
     for source, scope in zip(sources, scopes):
         exec(source, scope)
-    check = check_engine if name == "Value" else check_network
+    check = partial(check_engine, require=REQUIRED) if name == "Value" else check_network
     start = time.process_time()
     scores = [check(scope[name]).score for scope in scopes]
     return time.process_time() - start, scores

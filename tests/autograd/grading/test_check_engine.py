@@ -94,7 +94,6 @@ def test_micrograd_passes():
         (("max(self.data, 0)", "abs(self.data)"), "wrong value", "y = a.relu()"),
         (("return x if isinstance(x, Number) else Number(x)", "return x"), "plain number", "y = a + 2"),
         (("visit(self)\n", "raise SystemExit('<b>')\n"), "raises", "y = a + b"),
-        (("data, edges=()", "data, edges"), "raises", "y = a + b"),
     ],
 )
 def test_each_mistake_is_named_on_its_smallest_expression(changes, mistake, expression):
@@ -124,7 +123,7 @@ def test_two_mistakes_are_both_named_with_their_numbers():
 def test_a_required_operation_must_be_there():
     report = check_engine(engine(), require=["exp", "relu"])
     assert [(failure.operation, failure.mistake) for failure in report.failures] == [("exp", "missing operation")]
-    assert check_engine(type("<Empty>", (), {})).score == 0
+    assert check_engine(type("Bare", (), {"__init__": lambda self, x: setattr(self, "data", x)})).score == 0
     assert "&lt;Empty&gt;" in check_engine(type("<Empty>", (), {}))._repr_html_()
     with pytest.raises(ValueError, match="unknown operation 'plus'"):
         check_engine(Value, require=["plus"])

@@ -116,3 +116,18 @@ def test_the_teacher_can_weight_the_skills():
 def test_a_model_is_refused():
     with pytest.raises(TypeError, match="the class itself"):
         check_network(nn.MLP(2, [1]))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("nin, sizes):", "nin, hidden, nout):\n        sizes = [hidden, nout]"),
+        ("nin, sizes):", "nin, hidden, nout=1):\n        sizes = [*hidden, nout]"),
+        ("nin, sizes):", "sizes, activation=None):\n        nin, *sizes = sizes"),
+        ("nin, sizes):", "nin, *sizes):"),
+        ("__call__(self, x):\n        for layer", "forward(self, x):\n        for layer"),
+    ],
+)
+def test_another_design_has_no_score_and_is_told_the_signature(old, new):
+    report = check_network(network(old, new))
+    assert report.score is None and ("MLP(3, [4, 2])" in str(report) or "__call__ = forward" in str(report))

@@ -1,6 +1,7 @@
 import csv
 import json
 import multiprocessing
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+import autograd.engine
 from autograd.grading.student_code.command import processes
 from autograd.grading.student_code.command.main import main
 from tests.autograd.grading.test_check_network import NETWORK
@@ -40,7 +42,31 @@ def grade(folder, source, *options):
 
 
 WITHOUT_SWEEP, SWEEP = RIGHT.split("    def backward")
+START, TANH, END = re.fullmatch(r"(.*)    (def tanh.*?)(    __radd__.*)", RIGHT, re.DOTALL).groups()
+NO_TANH, TANH = START + END, TANH.replace("\n    ", "\n")
+USE = "inputs = list(map(Value, [1.0]))\nwhile True:\n    for p in inputs: p.data -= 0.1 * p.grad\n"
+ADD = "def add_to(cls):\n    return lambda f: setattr(cls, f.__name__, f)\n"
 FULL_MARKS = {
+    "tuple.py": f"{NO_TANH}{TANH}Value.tanh, Value.other = tanh, tanh\n{USE}",
+    "decorator.py": f"{NO_TANH}def method(f): setattr(Value, f.__name__, f)\n@method\n{TANH}{USE}",
+    "factory.py": f"{NO_TANH}{ADD}@add_to(Value)\n{TANH}",
+    "called.py": f"{NO_TANH}{TANH}def install(cls): cls.tanh = tanh\ndef setup(): install(Value)\nsetup()\n{USE}",
+    "under if.py": f"{NO_TANH}{TANH}if not hasattr(Value, 'tanh'):\n    Value.tanh = tanh\n",
+    "loop.py": f"{NO_TANH}{TANH}for f in [tanh]:\n    setattr(Value, f.__name__, f)\nf = input()\n",
+    "alias.py": f"{NO_TANH}{TANH}V = Value\nV.tanh = tanh\n",
+    "by type.py": f"{NO_TANH}{TANH}a = Value(1.0)\ntype(a).tanh = tanh\n",
+    "classmethod.py": f"{NO_TANH}    @classmethod\n    def learn(cls, f): cls.tanh = f\n{TANH}Value.learn(tanh)\n",
+    "table.py": f"R = {{}}\ndef rule(f): R[0] = f\n{NO_TANH}    def tanh(s): return R[0](s)\n@rule\n{TANH}",
+    "guarded.py": "if True:" + RIGHT.replace("\n", "\n    "),
+    "in main.py": f"{RIGHT}def main():\n    x = Value(1.0)\n    x.label = input()\nif __name__ == '__main__': main()\n",
+    "shell.ipynb": notebook("import math\ngpu = !nvidia-smi\n!pip install a \\\n  b", RIGHT.replace("import math", "")),
+    "fallback.ipynb": notebook(
+        "try: import absent as math\nexcept ImportError:\n    !pip install a\n    import math",
+        RIGHT.replace("import math", ""),
+    ),
+    "disabled.ipynb": notebook(RIGHT, "%%script false --no-raise-error\n" + WRONG),
+    "function.py": f"{WITHOUT_SWEEP}    def _backward(self): self.rule()\nif True:\n    pass\ndef backprop"
+    + SWEEP.replace("\n    ", "\n"),
     "plain.py": RIGHT,
     "windows.py": b"\xef\xbb\xbf" + RIGHT.replace("\n", "\r\n").encode(),
     "script.py": f"!pip install torch\nimport sys, absent\n{RIGHT}\nname = input()\nsys.exit()\n{TRAINING}",
@@ -55,6 +81,10 @@ FULL_MARKS = {
     "drafts/b.py": RIGHT,
 }
 WITH_NETWORK = {
+    "ops/engine.py": NO_TANH,
+    "ops/ops.py": f"import math\nimport engine as e\n{TANH}e.Value.tanh = tanh\n",
+    "ops/nn.py": "from engine import Value\nimport ops\n" + NETWORK,
+    "written.ipynb": notebook("%%writefile engine.py\n" + RIGHT, "%run engine.py", NETWORK),
     "one.ipynb": notebook(WRONG, NETWORK, RIGHT, "import torch.nn as nn\nclass MLP(nn.Module): pass", TRAINING),
     "flat/engine.py": RIGHT + TRAINING,
     "flat/nn.py": "from micrograd.engine import Value\n" + NETWORK,
@@ -67,10 +97,27 @@ WITH_NETWORK = {
     "starred/nn.ipynb": notebook("from engine import *", NETWORK),
     "own.zip": zipped({"work/engine.py": RIGHT + NETWORK}),
 }
+WRAPPER = """
+from {} import Value as Inner
+class Value:
+    def __init__(self, x): self.inner = x if isinstance(x, Inner) else Inner(x)
+    data, grad = property(lambda self: self.inner.data), property(lambda self: self.inner.grad)
+    def __add__(self, b): return Value(self.inner + getattr(b, "inner", b))
+    def backward(self): self.inner.backward()
+"""
 NOT_GRADED = {
+    "wraps ours.py": (WRAPPER.format("autograd.engine"), "runs on chainrule's engine"),
+    "wraps theirs.py": (WRAPPER.format("micrograd.engine"), "runs on micrograd's engine"),
+    "copied.py": (Path(autograd.engine.__file__).read_text("utf-8"), "chainrule"),
+    "private.py": (RIGHT.replace(".grad", "._grad"), "attribute called grad"),
+    "unknown magic.ipynb": (notebook(NO_TANH, "%%add_to Value\n" + TANH), "%%add_to, whose effect is not known"),
+    "patch fails.py": (
+        f"{NO_TANH}from absent import patch\n@patch\n{TANH.replace('self)', 'self: Value)', 1)}",
+        "absent",
+    ),
     "asks.py": (in_sweep("input()"), "waits for input()"),
     "crashes.py": (in_sweep("import os; os._exit(3)"), "exit code 3"),
-    "syntax.py": (RIGHT + "    def oops(:\n", "syntax error in syntax.py, line 36"),
+    "syntax.py": (RIGHT + "    def oops(:\n", "syntax error in syntax.py, line 37"),
     "last cell.ipynb": (notebook(RIGHT, "class Value\n    pass"), "syntax error in last cell.ipynb, cell 2"),
     "last fails.ipynb": (notebook(RIGHT, "class Value(Absent): pass"), "NameError"),
     "needs.py": (RIGHT.replace("import math", "import absent as math"), "No module named 'absent'"),
@@ -90,11 +137,18 @@ def graded(tmp_path_factory):
         "=1+1.py": WRONG,
         "twice.py": RIGHT,
         "twice.ipynb": notebook(WRONG),
+        "wrong patch.py": f"{RIGHT}{ADD}@add_to(Value)\n{TANH.replace('1 - t * t', 't')}",
+        "two patches/engine.py": NO_TANH,
+        "two patches/a.py": f"import math\nfrom engine import Value\n{TANH}Value.tanh = tanh",
+        "two patches/b.py": "from engine import Value as V\nV.tanh = V.exp",
+        "three sizes.py": RIGHT
+        + NETWORK.replace("nin, sizes):", "nin, hidden, nout):\n        sizes = [hidden, nout]"),
+        "on ours.py": "from autograd.engine import Value\n" + NETWORK,
         "exits.py": in_sweep("raise SystemExit"),
     }
     write(folder / "in", FULL_MARKS | WITH_NETWORK | others | {name: code for name, (code, _) in NOT_GRADED.items()})
     (folder / "in/nothing").mkdir()
-    return folder, grade(folder, "in", "--seconds", "60")
+    return folder, grade(folder, "in", "--seconds", "20")
 
 
 def student_of(name):
@@ -128,6 +182,14 @@ def test_no_student_is_lost_or_merged(graded):
     assert "a.py 0.7, b.py 1" in rows["drafts"]["notes"]
 
 
+def test_a_class_is_scored_as_it_stands_or_not_at_all(graded):
+    rows = graded[1]
+    assert (rows["wrong patch"]["score"], rows["wrong patch"]["mistakes"]) == ("0.85", "wrong local rule (tanh)")
+    assert rows["two patches"]["score"] == "" and "a.py and b.py both set Value.tanh" in rows["two patches"]["notes"]
+    assert rows["three sizes"]["network"] == "" and "MLP(3, [4, 2]) must make" in rows["three sizes"]["notes"]
+    assert (rows["on ours"]["score"], rows["on ours"]["network"]) == ("", "1.0")
+
+
 def test_a_name_stays_text(graded):
     folder, rows = graded
     assert rows["'=1+1"]["adding up"] == "0.0" and "uses = for +=" in (folder / "marks-feedback/_1_1.txt").read_text(
@@ -149,7 +211,7 @@ def test_a_limit_costs_one_student_and_leaves_no_process(tmp_path):
     }
     write(tmp_path / "in", files)
     rows = grade(tmp_path, "in", "--seconds", "3", "--memory", "250", "--jobs", "4")
-    assert "time limit of 3 seconds, while running loops.py, line 29, in backward" in rows["loops"]["notes"]
+    assert "time limit of 3 seconds, while running loops.py, line 30, in backward" in rows["loops"]["notes"]
     assert "memory limit" in rows["grows"]["notes"] and rows["grows"]["score"] == rows["loops"]["score"] == ""
     assert rows["right"]["score"] == rows["network loops"]["score"] == "1.0" and rows["network loops"]["network"] == ""
     assert not Path("left behind").exists() and not list(tmp_path.rglob("left behind"))
@@ -162,7 +224,7 @@ def test_a_zip_is_graded_without_fork_as_on_windows(tmp_path, monkeypatch):
     assert processes._context().get_start_method() == "spawn"
     write(tmp_path, {"all.zip": zipped({"week/ada.py": RIGHT, "week/bo\\engine.py": WRONG})})
     rows = grade(tmp_path, "all.zip", "--require", "+, relu", "--weights", "adding up=1", "--seconds", "60")
-    assert [(name, row["score"]) for name, row in rows.items()] == [("ada", "1.0"), ("bo", "0.0")]
+    assert [(name, row["score"]) for name, row in rows.items()] == [("ada", "0.5"), ("bo", "0.0")]
     assert rows["ada"]["mistakes"] == "missing operation (relu)"
 
 
@@ -171,7 +233,11 @@ def test_it_runs_twice_inside_the_folder_whatever_the_files_are_called(tmp_path)
     command = [sys.executable, "-P", "-c", "from nn._import_hook import grade; grade()", "."]
     for _ in range(2):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
-        assert "graded 2 of 2" in done.stdout and done.stderr == ""
+        assert (
+            done.stdout.startswith("scoring +, *, **, tanh or relu.")
+            and "graded 2 of 2" in done.stdout
+            and done.stderr == ""
+        )
 
 
 def test_feedback_that_the_teacher_has_edited_is_not_replaced(tmp_path, capsys):
@@ -240,6 +306,7 @@ def test_marks_in_format_1_gain_a_student_and_can_be_graded_again(tmp_path):
         (["empty"], "nothing to grade"),
         (["in", "-o", "marks.xlsx"], "end it in .csv"),
         (["in", "--require", "plus"], "unknown operation"),
+        (["in", "--require", ""], "needs some operations"),
         (["in", "--weights", "order"], "must look like"),
         (["in", "--seconds", "nan"], "--seconds"),
         (["in", "--jobs", "0"], "--jobs"),

@@ -26,6 +26,7 @@ class Value:
     def __mul__(self, b):
         b = b if isinstance(b, Value) else Value(b)
         return self._result(self.data * b.data, (self, b.data), (b, self.data))
+    def __pow__(self, n): return self._result(self.data**n, (self, n * self.data ** (n - 1)))
     def exp(self): return self._result(math.exp(self.data), (self, math.exp(self.data)))
     def tanh(self):
         t = 1 - 2 / (math.exp(2 * self.data) + 1)
@@ -65,7 +66,7 @@ def test_an_error_in_the_sweep_is_not_blamed_on_the_value():
 
 def test_a_rule_that_is_called_and_not_stored_is_named_once():
     report = check("out.rule = rule", "out.rule = rule()")
-    assert mistakes(report) == [("rule called", "+")] and report.score == 0.2
+    assert mistakes(report) == [("rule called", "+")] and report.score == 0.1
 
 
 def test_a_sweep_that_does_nothing_is_one_mistake():
@@ -123,9 +124,51 @@ def test_other_special_methods_are_not_taken_for_misspellings():
     assert check("__radd__ =", "__iadd__ = __matmul__ = __rmod__ = __repr__ = _sub = __add__\n    __radd__ =")
 
 
-def test_a_forgotten_return_and_a_number_under_another_name_are_named():
+def test_a_forgotten_return_is_named():
     assert mistakes(check("        return self._result(t,", "        self._result(t,")) == [("no result", "tanh")]
-    assert mistakes(check(".data", ".number")) == [("no data", "+")]
+
+
+@pytest.mark.parametrize(
+    ("changes", "wanted"),
+    [
+        ((".data", ".value"), "attribute called data"),
+        ((".grad", "._grad"), "attribute called grad"),
+        (("data, inputs=()", "data, inputs"), "Value(2.0) must make a leaf"),
+        (("def backward(self)", "def backward(self, seed)"), "must work with no argument"),
+        (("__add__", "add", "__mul__", "mul"), "__add__ = add"),
+    ],
+)
+def test_an_engine_that_cannot_be_checked_has_no_score_and_is_told_what_is_wanted(changes, wanted):
+    report = check(*changes)
+    assert report.score is None and not report and wanted in str(report) and wanted in report._repr_html_()
+
+
+FREE_SWEEP = (
+    *("    def backward(self):", "    def _backward(self): self.rule()\nif True:\n    def backprop(self):"),
+    *("order.pop().rule()", "order.pop()._backward()"),
+)
+
+
+def test_a_sweep_in_a_function_or_on_each_node_is_another_design_and_no_mistake():
+    report = check(*FREE_SWEEP)
+    assert report and report.score == 1 and "function backprop(y)" in str(report)
+    report = check(
+        *FREE_SWEEP, "self.rule = lambda: None", "self.rule = lambda: None; self.backward = lambda: backprop(self)"
+    )
+    assert report and report.score == 1 and "function" not in str(report)
+    assert mistakes(check(*FREE_SWEEP, "if node not in order", "if True")) == [("visited twice", "+")]
+    assert mistakes(check(*FREE_SWEEP, "def backprop(self)", "def backprop(self, x, y)")) == [("no backward", "+")]
+
+
+def test_a_typo_in_an_operation_that_is_not_required_is_only_a_missing_convenience():
+    report = check_engine(engine("def __neg__(self)", "def __neg__(self, other)"))
+    assert [skill for skill, earned in report.skills.items() if earned < 1] == ["plain numbers"] and report.score > 0.97
+
+
+def test_a_wrong_operation_is_not_blamed_on_a_method_that_it_does_not_use():
+    tanh = "def tanh(self): return (self - 1) / (self + 1)\n    def old(self)"
+    report = check_engine(engine("def tanh(self)", tanh, "return -self + b", "return self - b"))
+    assert mistakes(report) == [("operands swapped", "-"), ("wrong value", "tanh")] and "built from" not in str(report)
 
 
 def test_overflow_and_printing_are_only_remarks(capsys):

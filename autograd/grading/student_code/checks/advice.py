@@ -1,4 +1,4 @@
-"""What to tell a student about each mistake in an engine, and which skill it counts against."""
+"""What to tell a student about each mistake in an engine, and how far each reaches."""
 
 ADVICE = {
     "missing operation": "The class has no {method}.",
@@ -7,7 +7,6 @@ ADVICE = {
     "misspelt method": "The class has {written}, which is never called. Rename it {wanted}.",
     "raises": "The error was raised by {place}.",
     "no result": "{method} gives None. It must end with `return`, and the new node.",
-    "no data": "A node must keep its number in an attribute called data. Until it does, nothing can be checked.",
     "no backward": "The class has no backward(), so no gradient can be checked.",
     "backward misnamed": (
         "The sweep is called {sweep}(), and it was graded under that name. To give it the usual name too, add this "
@@ -65,11 +64,4 @@ SWEEP_MISTAKES = {"no backward", "sweep does nothing", "gradient not zero", "ord
 # These spoil the gradients wherever a computed node is used twice.
 SHARING_MISTAKES = {"visited twice", "no topological order"}
 # These are usually made in every operation, and are reported for the first only.
-REPEATED_MISTAKES = {"overwritten", "arriving gradient", "rule called", "equal nodes", "no data"}
-
-
-def skill_of(mistake: str) -> str:
-    """The skill that loses a check when this mistake gives a wrong gradient."""
-    if mistake in SWEEP_MISTAKES | SHARING_MISTAKES | {"not seeded", "graph cut", "equal nodes"}:
-        return "order"
-    return "adding up" if mistake == "overwritten" else "local rules"
+REPEATED_MISTAKES = {"overwritten", "arriving gradient", "rule called", "equal nodes"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -44,7 +44,10 @@ class Engine(NamedTuple):
 
     node: Any
     sweep: str = "backward"
-    needs_seed: bool = False  # if so, we set y.grad = 1, so that the rest of the engine can still be checked
+    function: Callable[..., Any] | None = None  # the sweep, if it is not a method
+    # `run` works around these two mistakes, so that the rest of the engine can still be checked.
+    needs_seed: bool = False
+    is_reversed: bool = False
 
 
 class Outcome(NamedTuple):
@@ -71,19 +74,19 @@ def combined(operations: list[str], helper: Callable[..., str]) -> Iterator[Case
         if name in _BINARY:
             yield Case(f"y = (2 {name} a) {times} c", "scaled", name, (times,), is_optional=True)
     for name in operations:
-        plus = helper("+*")
+        plus = helper("+*", is_last=True)
         if name in ("+", "*", "-", "/"):
             yield Case(f"y = a {name} a", "reused", name)
-        for again in Case(_expression(name), "", name).inputs:
+        for again in Case(expression_of(name), "", name).inputs:
             yield Case(f"y = {_bracketed(name)} {plus} {again}", "reused", name, (plus,))
         if name in _BINARY:
             yield Case(f"y = (2 {name} a) {plus} a", "reused", name, (plus,), is_optional=True)
     if {"+", "*"} & set(operations):
         plus, times = helper("+*"), helper("*+")
-        yield from (Case(code.format(p=plus, t=times), "shared", plus, (times,)) for code in _SHARED)
+        yield from (Case(code.format(p=plus, t=times), "shared", plus, (times,)) for code in SHARED)
 
 
-_SHARED = [
+SHARED = [
     "h = a {t} b; y = h {p} h",
     "h = a {t} b; y = (h {t} c) {p} h",
     "h = a {t} b; y = h {p} (h {t} c)",
@@ -94,21 +97,21 @@ _SHARED = [
 ]
 
 
-def _expression(name: str) -> str:
+def expression_of(name: str) -> str:
     """The code that applies an operation to `a`, and to `b` if it takes two inputs."""
     special = {"**": "a ** 3", "neg": "-a", "abs": "abs(a)"}
     return special.get(name) or (f"a {name} b" if name in _BINARY else f"a.{name}()")
 
 
 def _bracketed(name: str) -> str:
-    return f"({_expression(name)})" if name in (*_BINARY, "neg") else _expression(name)
+    return f"({expression_of(name)})" if name in (*_BINARY, "neg") else expression_of(name)
 
 
 def alone(name: str, has_rpow: bool = False) -> Iterator[Case]:
     """Cases that use only this operation."""
-    yield Case(f"y = {_expression(name)}", "alone", name)
+    yield Case(f"y = {expression_of(name)}", "alone", name)
     if not name.startswith(("log", "sqrt")):
-        yield Case(f"y = {_expression(name)}", "alone", name, a=-0.4)
+        yield Case(f"y = {expression_of(name)}", "alone", name, a=-0.4)
     if name == "**":
         yield from (Case(f"y = a ** {n}", "alone", name) for n in (2, -1, 0.5))
         yield Case("y = a ** b", "alone", name, is_optional=True)
@@ -125,8 +128,8 @@ def _chained(name: str, plus: str) -> Iterator[Case]:
     if name in ("+", "*"):
         yield from (Case(code.replace("+", name), "chained", name) for code in ("y = (a + b) + c", "y = c + (a + b)"))
         return
-    for leaf in Case(_expression(name), "", name).inputs:
-        yield Case("y = " + re.sub(rf"\b{leaf}\b", f"({leaf} {plus} d)", _expression(name)), "chained", name, (plus,))
+    for leaf in Case(expression_of(name), "", name).inputs:
+        yield Case("y = " + re.sub(rf"\b{leaf}\b", f"({leaf} {plus} d)", expression_of(name)), "chained", name, (plus,))
 
 
 @cache
@@ -151,10 +154,18 @@ def run(case: Case, engine: Engine, passes: int = 1) -> Outcome:
         running = f"y.{engine.sweep}()"
         if engine.needs_seed:
             nodes["y"].grad = 1.0
+        sweep = partial(engine.function, nodes["y"]) if engine.function else getattr(nodes["y"], engine.sweep)
+        start = 0.0
+        if engine.is_reversed:  # each such sweep goes one step further. A rule that overwrites will lose the 1
+            sweep()
+            start = float(case.purpose == "reused")
+            for name in case.inputs:
+                nodes[name].grad = start
         for _ in range(passes):
-            getattr(nodes["y"], engine.sweep)()
+            sweep()
         running = "reading .grad"
-        return Outcome(value, {f"{name}.grad": float(nodes[name].grad or 0) for name in case.inputs}, nodes)
+        grads = {f"{name}.grad": float(getattr(nodes[name], "grad", 0) or 0) - start for name in case.inputs}
+        return Outcome(value, grads, nodes)
     except STUDENT_ERRORS as error:
         return Outcome(value, {}, nodes, error, running)
 

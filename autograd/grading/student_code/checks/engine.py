@@ -1,18 +1,18 @@
-"""`check_engine`: run the cases, and count each failed check against the skill that caused it."""
+"""`check_engine`: run the cases, and count each mistake against the operation or the skill that caused it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
+from itertools import product
 from typing import Any
 
 from autograd._core import arguments
-from autograd.grading.student_code.checks import advice, cases, diagnosis, method_names, remarks, scoring
+from autograd.grading.student_code.checks import advice, cases, design, diagnosis, remarks, scoring
 from autograd.grading.student_code.checks.cases import OPERATIONS, REFLECTED, Case, Engine, Outcome, agree, reference
 from autograd.grading.student_code.checks.report import EngineReport, Failure
 from autograd.grading.student_code.checks.running import error_place, error_text, quietly
-
-# The skill that a case shows when its gradients are right. Any other case shows "local rules".
-_SKILL_SHOWN = {"chained": "order", "shared": "order", "reused": "adding up"}
+from autograd.grading.student_code.checks.scoring import OperationResult
 
 
 def check_engine(
@@ -20,8 +20,9 @@ def check_engine(
 ) -> EngineReport:
     """Compare a class that has `.data`, `.grad`, `.backward()` and operators with ours, on many small graphs.
 
-    It tries the operations that the class has. `require` names those that it must have, such as ["+", "*", "tanh"].
-    `weights` says how much each skill counts: "values", "local rules", "adding up", "order" and "plain numbers".
+    It tries every operation that the class has. `require` names those that are scored, such as "+ * tanh|relu", where
+    | means either. Without it, those that the class has are scored. `weights` says how much each skill counts:
+    "values", "local rules", "adding up", "order" and "plain numbers".
 
     >>> from autograd.engine import Value
     >>> check_engine(Value).score
@@ -29,111 +30,169 @@ def check_engine(
     """
     if not isinstance(engine, type):
         raise TypeError(f"pass the class itself, as in check_engine(MyValue), got {type(engine).__name__}")
-    required, weights = required_operations(require), arguments.weights(weights, scoring.ENGINE_WEIGHTS)
-    notes: list[str] = []
+    return grade_engine(engine, design.sweeps_beside(engine), required_operations(require), weights)
+
+
+def required_operations(require: str | Iterable[str]) -> list[tuple[str, ...]]:
+    """Each requirement, as the operations of which any one will do."""
+    names = re.sub(r"\s*\|\s*", "|", require).replace(",", " ").split() if isinstance(require, str) else require
+    choices = (tuple(arguments.choice("operation", x, OPERATIONS) for x in str(name).split("|")) for name in names)
+    return list(dict.fromkeys(choices))
+
+
+def grade_engine(
+    node: type, sweeps: list[Callable[..., Any]], required: list[tuple[str, ...]], weights: Mapping[str, float] | None
+) -> EngineReport:
+    """`sweeps` are the functions outside the class that may be its sweep."""
+    weights, notes = arguments.weights(weights, scoring.ENGINE_WEIGHTS), list[str]()
+    present = [name for name, method in OPERATIONS.items() if hasattr(node, method)]
     with quietly(notes):
-        grader = _Grader(engine, required)
+        if wanted := design.what_is_wanted(node):
+            return EngineReport.unchecked(node.__name__, *wanted, operations=present)
+        grader = _Grader(design.find_sweep(node, sweeps), present, required)
+        if grader.engine.function is None and not arguments.accepts(getattr(design.a_leaf(node), "backward", dict), 0):
+            wanted = "other signature", "y.backward() must work with no argument. Give it a default of 1."
+            return EngineReport.unchecked(node.__name__, *wanted, operations=present)
         grader.check_everything()
-        notes += remarks.on_operations(grader.engine, [name for name in grader.present if grader.is_right(name)])
+        notes += remarks.on_operations(grader.engine, [name for name in present if grader.is_right(name)])
         if not grader.failures:
             notes += remarks.on_sweep(grader.engine, grader.helper("*+"))
-    return EngineReport.of(engine.__name__, grader.checks, weights, grader.failures, notes, operations=grader.present)
-
-
-def required_operations(require: str | Iterable[str]) -> set[str]:
-    names = require.replace(",", " ").split() if isinstance(require, str) else require
-    return {arguments.choice("operation", name, OPERATIONS) for name in names}
+    if grader.engine.function:
+        notes.append(f"The sweep is the function {grader.engine.sweep}(y), and it was graded as y.backward().")
+    scored = max(product(*grader.required), key=lambda names: scoring.weighted_mean(grader.skills(names), weights))
+    is_free = any(x.operation not in scored for x in grader.failures if x.operation not in "+*")
+    if required and is_free:
+        notes.append(f"The score covers only {' '.join(scored)}. A mistake in another operation costs nothing.")
+    skills = grader.skills(scored)
+    return EngineReport.of(node.__name__, skills, grader.passed, weights, grader.failures, notes, operations=present)
 
 
 class _Grader:
-    def __init__(self, node: type, required: set[str]) -> None:
-        self.engine = Engine(node)
-        self.present = [name for name, method in OPERATIONS.items() if hasattr(node, method)]
-        self.misspelt = method_names.misspelt_methods(node, [*OPERATIONS.values(), *REFLECTED.values()])
-        # Without + or *, no graph can show the order of the sweep.
-        self.required = required if {"+", "*"} & set(self.present) else required | {"+", "*"}
-        self.checks: dict[str, list[bool]] = {skill: [] for skill in scoring.ENGINE_WEIGHTS}
+    def __init__(self, engine: Engine, present: list[str], required: list[tuple[str, ...]]) -> None:
+        self.engine, self.present = engine, present
+        self.misspelt = design.misspelt_methods(engine.node, [*OPERATIONS.values(), *REFLECTED.values()])
+        self.required = required
+        self.results: dict[str, OperationResult] = {}
+        self.order: list[bool] = []  # the checks of the sweep's order
+        self.conveniences: list[bool] = []  # those that belong to no scored operation
+        self.passed: list[bool] = []  # every check
         self.causes: list[Failure] = []  # every mistake that was found
         self.failures: list[Failure] = []  # those that are reported
+        self.methods: dict[str, str] = {}  # the method that each of those is in, by its expression
 
     def check_everything(self) -> None:
-        self._find_sweep()
+        self._report_sweep()
+        names = {*self.present, *(name for name, method in OPERATIONS.items() if method in self.misspelt)}
+        names |= {choices[0] for choices in self.required if not names & set(choices)}
+        if not {"+", "*"} & names:  # without them, no graph can show the order of the sweep
+            names |= {"+", "*"}
         has_rpow = hasattr(self.engine.node, "__rpow__") or "__rpow__" in self.misspelt
         # + and * go first, with the order of the sweep, since an engine often builds the rest out of those.
-        for group in (["+", "*"], [name for name in OPERATIONS if name not in ("+", "*")]):
+        for is_first in (True, False):
+            group = [name for name in OPERATIONS if name in names and (name in ("+", "*")) == is_first]
+            for case in (case for name in group for case in cases.alone(name, has_rpow)):
+                self._check(case)
+            group = [name for name in group if name in self.present]
             for name in group:
-                if name in self.present or name in self.required or OPERATIONS[name] in self.misspelt:
-                    for case in cases.alone(name, has_rpow):
-                        self._check(case)
+                self._check_arriving_gradient(name)
             if {"+", "*"} & set(self.present):
-                for case in cases.combined([name for name in group if name in self.present], self.helper):
+                for case in cases.combined(group, self.helper):
                     self._check(case)
+        self._check_order_by_writes()
+        self.required = [tuple(name for name in choices if name in self.results) for choices in self.required]
+        if not self.required:  # then an operation that cannot run is no worse than one that is not there
+            self.required = [(name,) for name, x in self.results.items() if x.runs or name in ("+", "*")]
+            self.conveniences += [False for name in self.results if (name,) not in self.required]
+
+    def skills(self, scored: Iterable[str]) -> dict[str, float]:
+        operations = [self.results[name] for name in dict.fromkeys(scored)]
+        return scoring.engine_skills(operations, bool(self.order) and all(self.order), self.conveniences)
 
     def is_right(self, operation: str, is_last: bool = False) -> bool:
         """Whether no mistake has been found in an operation on nodes."""
-        return not any(_spoils(cause, operation, is_last) for cause in self.causes)
+        return not any(self._spoils(cause, operation, is_last) for cause in self.causes)
 
     def helper(self, choices: str, is_last: bool = False) -> str:
         """The first of these operations that the engine has, preferring one that is right."""
         present = [name for name in choices if name in self.present] or [choices[0]]
         return next((name for name in present if self.is_right(name, is_last)), present[0])
 
-    def _find_sweep(self) -> None:
-        """Work around a sweep that has another name or is not seeded, so that the rest still earns its marks."""
-        node, sign = self.engine.node, self.helper("+*")
-        has_backward = hasattr(node, "backward")
-        names = ["backward"] if has_backward else method_names.possible_sweeps(node)
-        tries = [Engine(node, name, needs_seed) for needs_seed in (False, True) for name in names]
-        graphs = ["y = (a {0} b) {0} c", "y = a {0} b"]
-        working = (engine for code in graphs for engine in tries if diagnosis.passes_gradient(engine, code))
-        self.engine = next(working, self.engine)
-        case = Case(f"y = a {sign} b", "alone", sign)
-        theirs = cases.run(case, Engine(node))
-        if self.engine.sweep != "backward":
-            self.failures.append(self._failure(case, theirs, "backward misnamed"))
-            self.checks["plain numbers"].append(False)
-        if self.engine.needs_seed:
-            theirs = cases.run(case, self.engine._replace(needs_seed=False))
-            self.failures.append(self._failure(case, theirs, "not seeded"))
-            self.checks["order"].append(False)
+    def _report_sweep(self) -> None:
+        """We work around these mistakes, so that the rest still earns its marks."""
+        engine, sign = self.engine, self.helper("+*")
+        one_step, two_steps = (
+            Case(f"y = a {sign} b", "alone", sign),
+            Case(f"y = (a {sign} b) {sign} c", "chained", sign),
+        )
+        is_misnamed = engine.sweep != "backward" and not engine.function
+        for is_made, mistake, case, as_written, checks in [
+            (is_misnamed, "backward misnamed", one_step, Engine(engine.node), self.conveniences),
+            (engine.needs_seed, "not seeded", one_step, engine._replace(needs_seed=False), self.order),
+            (engine.is_reversed, "order reversed", two_steps, engine._replace(is_reversed=False), self.order),
+        ]:  # fmt: skip
+            if is_made:
+                self.failures.append(self._failure(case, cases.run(case, as_written), mistake))
+                checks.append(False)
+                self.passed.append(False)
 
     def _check(self, case: Case) -> None:
         theirs, ours = cases.run(case, self.engine), reference(case)
-        if case.is_optional and theirs.value is None:
+        result = self.results.setdefault(case.operation, OperationResult())
+        if (case.is_optional and theirs.value is None) or (case.purpose == "shared" and self.engine.is_reversed):
             return
-        if not agree(theirs.value, ours.value):
-            self._count_forward_mistake(case, theirs)
-            return
-        if case.purpose in ("alone", "number", "reflected"):
-            self.checks["values" if case.purpose == "alone" else "plain numbers"].append(True)
-        if all(agree(theirs.grads.get(name), x) for name, x in ours.grads.items()):
-            # A sweep that does nothing gets a gradient of 0 right too, and one that starts wrong is right only by luck.
-            if any(ours.grads.values()) and all(cause.mistake != "gradient not zero" for cause in self.causes):
-                self.checks[_SKILL_SHOWN.get(case.purpose, "local rules")].append(True)
-            return
-        cause = self._earlier_cause(case, is_forward=False)
-        if cause is None:
-            cause = self._add(case, theirs, diagnosis.backward_mistake(case, theirs, self.engine))
-        is_sweep_error = cause.mistake == "raises" and cause.expression.startswith("h =")
-        self.checks["order" if is_sweep_error else advice.skill_of(cause.mistake)].append(False)
+        is_forward, earlier, cause = not agree(theirs.value, ours.value), None, None
+        if is_forward or not all(agree(theirs.grads.get(name), x) for name, x in ours.grads.items()):
+            if self.engine.is_reversed and not is_forward and self._is_built_from_others(case):
+                return  # its gradient has further to go than `cases.run` can take it
+            earlier = self._earlier_cause(case, is_forward)
+            cause = earlier or self._add(case, theirs, self._diagnose(case, theirs, is_forward))
+        self.passed.append(cause is None)
+        if cause and cause.mistake in advice.SWEEP_MISTAKES | advice.SHARING_MISTAKES | {"equal nodes"}:
+            self.order.append(False)
+        if case.purpose == "shared":
+            if not earlier:
+                self.order.append(cause is None)
+        elif form := _convenience_in(case.code):
+            if case.operation != "**":  # 2 ** a and a ** b need not be there, so a wrong one costs no more
+                is_own = not earlier and result.has_right_rule
+                is_wrong = cause is not None and (is_own or (is_forward and not case.helpers))
+                result.conveniences[form] = result.conveniences.get(form, True) and not is_wrong
+        elif case.purpose == "alone" and is_forward:
+            result.runs &= theirs.value is not None
+            result.has_right_values = result.has_right_rule = False
+        elif cause and cause.mistake == "overwritten":
+            if cause.operation == case.operation:
+                result.adds_up = False
+        elif cause and cause.mistake not in advice.SHARING_MISTAKES | {"equal nodes"}:
+            result.has_right_rule &= cause.operation != case.operation and cause.mistake not in advice.SWEEP_MISTAKES
+        elif not cause and case.purpose == "reused" and result.adds_up is None and any(ours.grads.values()):
+            is_luck = any(x.mistake == "gradient not zero" for x in self.causes)
+            if not is_luck and (result.has_right_rule or not case.helpers):
+                result.adds_up = True
 
-    def _count_forward_mistake(self, case: Case, theirs: Outcome) -> None:
-        cause = self._earlier_cause(case, is_forward=True)
-        if cause is None:
-            mistake = diagnosis.forward_mistake(case, theirs, self.engine)
-            if theirs.value is None and diagnosis.method_for(case) in self.misspelt:
-                mistake = "misspelt method"
-            cause = self._add(case, theirs, mistake)
-        # A wrong number is never only an inconvenience. An error may be: -a is often a * -1, with its plain number.
-        errors = [x.got for x in self.causes if x.mistake in ("plain number", "missing reflected method")]
-        is_optional = case.operation not in self.required and (
-            cause.mistake == "misspelt method" or cause.got in errors
-        )
-        if theirs.value is None and (case.purpose in ("number", "reflected") or is_optional):
-            self.checks["plain numbers"].append(False)
-        else:
-            self.checks["values"].append(False)
-            self.checks["local rules"].append(False)
+    # Mistakes in + and * hide others from the cases. Those must be found too, or mending the first would cost marks.
+
+    def _check_arriving_gradient(self, name: str) -> None:
+        case = diagnosis.without_arriving_gradient(name, self.engine) if self.is_right(name) else None
+        if case and not (case.code.endswith("h * c") and self.is_right("*", is_last=True)):  # or a case will find it
+            self._add(case, cases.run(case, self.engine), "arriving gradient")
+            self.results[name].has_right_rule = False
+
+    def _check_order_by_writes(self) -> None:
+        signs = [sign for sign in "+*" if sign in self.present]
+        if all(self.order) and signs and not any(map(self.is_right, signs)):
+            found = [diagnosis.mistake_in_writes(sign, self.engine) for sign in signs]
+            self.order.append(None in found)
+            for case, mistake in [] if None in found else filter(None, found):
+                if mistake:
+                    self._add(case, cases.run(case, self.engine), mistake)
+
+    def _diagnose(self, case: Case, theirs: Outcome, is_forward: bool) -> str:
+        if not is_forward:
+            return diagnosis.backward_mistake(case, theirs, self.engine)
+        if theirs.value is None and diagnosis.method_for(case) in self.misspelt:
+            return "misspelt method"
+        return diagnosis.forward_mistake(case, theirs, self.engine)
 
     def _earlier_cause(self, case: Case, is_forward: bool) -> Failure | None:
         """A mistake that is already known, and that would make this case fail."""
@@ -142,9 +201,10 @@ class _Grader:
                 continue  # a wrong gradient never explains a wrong value
             if not is_forward and cause.quantity == "y.data" and isinstance(cause.got, str):
                 continue  # nor does an error that this case did not meet explain a wrong gradient
-            if _spoils(cause, case.operation):
+            if self._spoils(cause, case.operation):
                 return cause
-            if any(_spoils(cause, name, is_last=case.purpose == "scaled") for name in case.helpers):
+            is_last = case.purpose in ("scaled", "reused")
+            if any(self._spoils(cause, name, is_last) for name in case.helpers):
                 return cause
             if cause.mistake in advice.SWEEP_MISTAKES:
                 return cause
@@ -152,13 +212,23 @@ class _Grader:
                 return cause
             if cause.mistake in advice.SHARING_MISTAKES | {"overwritten"} and self._is_built_from_others(case):
                 return cause  # such an operation may use a node twice, as in tanh = (e - 1) / (e + 1)
-            if _has_number(cause.expression) and cause.operation == case.operation and case.is_optional:
+            if _convenience_in(cause.expression) and cause.operation == case.operation and case.is_optional:
                 return cause
         return None
 
+    def _spoils(self, cause: Failure, operation: str, is_last: bool = False) -> bool:
+        """Whether a mistake affects every use of an operation, or its use as the last step of an expression."""
+        # The last step's rule is given 1, and it runs first, so it has nothing to overwrite.
+        is_harmless = cause.mistake == "arriving gradient" or (
+            cause.mistake == "overwritten" and not self.engine.is_reversed
+        )
+        is_elsewhere = cause.mistake in advice.OPERAND_MISTAKES | advice.SHARING_MISTAKES or _convenience_in(
+            cause.expression
+        )
+        return cause.operation == operation and not is_elsewhere and not (is_last and is_harmless)
+
     def _is_built_from_others(self, case: Case) -> bool:
-        first = next(cases.alone(case.operation))
-        return len(diagnosis.operations_used(first, self.engine)) > 1
+        return len(diagnosis.methods_used(next(cases.alone(case.operation)), self.engine)) > 1
 
     def _add(self, case: Case, theirs: Outcome, mistake: str) -> Failure:
         """Record a new mistake. It is reported unless the student has already been told the same thing."""
@@ -166,6 +236,7 @@ class _Grader:
         self.causes.append(failure)
         if not any(_says_the_same(failure, earlier) for earlier in self.failures):
             self.failures.append(failure)
+            self.methods[failure.expression] = diagnosis.method_for(case)
         return failure
 
     def _failure(self, case: Case, theirs: Outcome, mistake: str) -> Failure:
@@ -188,26 +259,20 @@ class _Grader:
             if "object is not iterable" in str(theirs.error):
                 text += " A tuple of one input needs a comma: (self,)."
             text += error_place(theirs.error)
-        used = [name for name in diagnosis.operations_used(case, self.engine) if name != case.operation]
-        broken = [x.operation for x in self.failures if x.operation in used and _could_cause(x, quantity, got)]
+        used = diagnosis.methods_used(case, self.engine)
+        broken = [x for x in self.failures if self.methods.get(x.expression) in used and x.operation != case.operation]
+        broken = [x for x in broken if _could_cause(x, quantity, got)]
         if broken and case.purpose in ("alone", "number", "reflected"):
-            text += f" It is built from {broken[0]}, so fix that first."
+            text += f" It is built from {broken[0].operation}, so fix that first."
         shown = error_text(theirs.error) if got is None and theirs.error else got or 0.0
         return Failure(case.code, case.inputs, quantity, right[quantity] or 0.0, shown, case.operation, mistake, text)
 
 
-def _has_number(expression: str) -> bool:
-    """Whether an expression is one such as 2 + a or a + 2.5."""
-    words = expression.split()
-    return len(words) == 5 and (words[2][0].isdigit() or (words[4][0].isdigit() and words[3] != "**"))
-
-
-def _spoils(cause: Failure, operation: str, is_last: bool = False) -> bool:
-    """Whether a mistake affects every use of an operation, or its use as the last step of an expression."""
-    if is_last and cause.mistake == "arriving gradient":  # what arrives at the last step is 1
-        return False
-    is_elsewhere = cause.mistake in advice.OPERAND_MISTAKES | advice.SHARING_MISTAKES or _has_number(cause.expression)
-    return cause.operation == operation and not is_elsewhere
+def _convenience_in(expression: str) -> str:
+    """Which way of calling an operation an expression tests, if it is one that an engine could do without."""
+    if re.match(r"y = \(?\d", expression):
+        return "2 + a"
+    return "a + 2" if re.fullmatch(r"y = a ([-+*/] [\d.]+|\*\* b)", expression) else ""
 
 
 def _could_cause(earlier: Failure, quantity: str, got: float | None) -> bool:

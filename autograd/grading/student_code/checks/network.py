@@ -6,6 +6,7 @@ import math
 import random
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 from autograd._core import arguments
 from autograd._display.names import printable
 from autograd.drawing.other_nodes import is_node
-from autograd.grading.student_code.checks import method_names, scoring
+from autograd.grading.student_code.checks import design, scoring
 from autograd.grading.student_code.checks.engine import check_engine
 from autograd.grading.student_code.checks.network_probe import Probe
 from autograd.grading.student_code.checks.report import Failure, NetworkReport
@@ -65,8 +66,30 @@ def check_network(network: Any, *, weights: Mapping[str, float] | None = None) -
     weights = arguments.weights(weights, scoring.NETWORK_WEIGHTS)
     grader = _Grader(network)
     with quietly(grader.remarks):
+        if wanted := _what_is_wanted(network):
+            return NetworkReport.unchecked(network.__name__, "other signature", wanted)
         grader.check_everything()
-    return NetworkReport.of(network.__name__, grader.checks, weights, grader.failures, grader.remarks)
+    skills = {skill: float(bool(results) and all(results)) for skill, results in grader.checks.items()}
+    results = [passed for group in grader.checks.values() for passed in group]
+    return NetworkReport.of(network.__name__, skills, results, weights, grader.failures, grader.remarks)
+
+
+def _what_is_wanted(network: type) -> str:
+    """If a network has another design, which cannot be checked, the signature that it needs."""
+
+    def count_nodes(*given: Any) -> int | None:
+        with suppress(*STUDENT_ERRORS):
+            return len(Probe(network, *given).nodes)
+        return None
+
+    name, count, nin = network.__name__, WEIGHTS + BIASES, len(X)
+    others = [((nin, SIZES[:-1], SIZES[-1]), count), (([nin, *SIZES],), count), ((nin, *SIZES), count), ((3, 4, 2), 26)]
+    is_other = count_nodes(nin, SIZES) != count and any(count_nodes(*given) == right for given, right in others)
+    if is_other or not arguments.accepts(network, 2):
+        return f"{name}(3, [4, 2]) must make a network of 3 inputs, with layers of 4 and 2 neurons."
+    if "__call__" not in dir(network) and "forward" in dir(network):
+        return "The network must be called as model(x). Add this line to it, below that method: __call__ = forward"
+    return ""
 
 
 class _Mistake(Exception):
@@ -152,7 +175,7 @@ class _Grader:
     def _lists_its_parameters(self) -> None:
         nodes, quantity = self.probe.nodes, "len(model.parameters())"
         if not hasattr(self.probe.model, "parameters"):
-            others = [name for name in method_names.methods_of(self.network) if "param" in name.lower()]
+            others = [name for name in design.methods_of(self.network) if "param" in name.lower()]
             alias = f" Add this line to it, below that method: parameters = {others[0]}" if others else ""
             raise _Mistake("no parameters", quantity, len(nodes), "AttributeError", alias)
         if (given := self.probe.model.parameters()) is None:
@@ -210,9 +233,11 @@ class _Grader:
                     raise _Mistake("graph cut", f"{self._path(node)}.grad", slope, grad, self._path(node))
         except STUDENT_ERRORS:
             skills = check_engine(type(output)).skills
-            if hasattr(output, "backward") and skills["local rules"] == skills["adding up"] == skills["order"] == 1:
+            if hasattr(output, "backward") and all(skills.get(x) == 1 for x in ("local rules", "adding up", "order")):
                 raise
-            self.remarks.append("The network's gradients were not checked, because its engine has a mistake.")
+            self.remarks.append(
+                "The network's gradients were not checked, because its engine has a mistake or another design."
+            )
 
     def _sums_rightly(self) -> None:
         """Whatever the activation, a neuron's slopes in its weights and its bias are in proportion to x and 1."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import random
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -15,10 +16,10 @@ NUDGE = 1e-4
 
 
 class Probe:
-    """One network, made by `network(nin, sizes)`, and the nodes that it holds."""
+    """One network, made by `network(*given)`, and the nodes that it holds."""
 
-    def __init__(self, network: Any, nin: int, sizes: list[int]) -> None:
-        self.model = network(nin, list(sizes))
+    def __init__(self, network: Any, *given: Any) -> None:
+        self.model = network(*copy.deepcopy(given))
         self.nodes: list[Any] = []  # each once
         self.paths: dict[int, str] = {}  # where each object is, by its id: "model.layers[0].neurons[1].b"
         self.repeats: list[str] = []  # the lists that hold one node, or one neuron, more than once

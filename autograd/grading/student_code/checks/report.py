@@ -37,6 +37,8 @@ class Failure:
     advice: str
 
     def __str__(self) -> str:
+        if not self.expression:
+            return self.advice
         given = ", ".join(f"{name} = {number(x)}" for name, x in self.inputs.items())
         got = self.got if isinstance(self.got, str) else number(self.got, 6)
         numbers = f"{self.quantity}: expected {number(self.expected, 6)}, got {got}"
@@ -62,7 +64,7 @@ class Report:
     """True when every check passed. `score`, from 0 to 1, is the mean of `skills`, weighted by `weights`."""
 
     name: str
-    score: float
+    score: float | None  # None if the class cannot be checked. Its one failure then says why
     passed: int
     total: int
     skills: dict[str, float]  # what each skill earned, from 0 to 1
@@ -72,16 +74,18 @@ class Report:
 
     @classmethod
     def of(
-        cls, name: str, checks: scoring.Checks, weights: Mapping[str, float], failures: list[Failure],
-        remarks: list[str], **more: Any,
+        cls, name: str, skills: Mapping[str, float], results: list[bool], weights: Mapping[str, float],
+        failures: list[Failure], remarks: list[str], **more: Any,
     ) -> Self:  # fmt: skip
-        """Score the checks, and make their report."""
-        skills = scoring.skill_scores(checks)
-        results = [passed for group in checks.values() for passed in group]
+        """`results` says whether each check passed."""
         total_weight = sum(weights[skill] for skill in skills) or 1.0
         shares = {skill: round(weights[skill] / total_weight, 12) for skill in skills}
-        score = round(sum(shares[skill] * skills[skill] for skill in skills), 4)
+        score, skills = scoring.weighted_mean(skills, weights), {name: round(float(x), 4) for name, x in skills.items()}
         return cls(name, score, sum(results), len(results), skills, shares, failures, remarks, **more)
+
+    @classmethod
+    def unchecked(cls, name: str, reason: str, advice: str, **more: Any) -> Self:
+        return cls(name, None, 0, 0, {}, {}, [Failure("", {}, "", 0, "", "", reason, advice)], [], **more)
 
     def __bool__(self) -> bool:
         return not self.failures
@@ -108,6 +112,8 @@ class Report:
         write_atomically(path, text.encode())
 
     def _summary(self) -> str:
+        if self.score is None:
+            return f"{self.name} cannot be checked, and has no score."
         return f"{self.name} scores {number(self.score)}. It passed {self.passed} of {self.total} checks."
 
     def _skill_rows(self) -> list[tuple[str, str]]:
@@ -120,13 +126,13 @@ class Report:
     def __repr__(self) -> str:
         failures = [f"{k}. " + str(failure).replace("\n", "\n   ") for k, failure in enumerate(self.failures, 1)]
         skills = "\n".join(f"  {skill:<15}{part}" for skill, part in self._skill_rows())
-        return "\n\n".join([self._summary(), skills, *failures, *(f"Remark: {remark}" for remark in self.remarks)])
+        return "\n\n".join(filter(None, [self._summary(), skills, *failures, *(f"Remark: {x}" for x in self.remarks)]))
 
     def _repr_html_(self) -> str:
         items = ""
         for k, failure in enumerate(self.failures):
-            case, numbers, advice = map(escape, str(failure).split("\n"))
-            items += f"<li><code>{case}</code><br>{numbers}<br><b>{advice}</b>"
+            *lines, advice = map(escape, str(failure).split("\n"))
+            items += "<li>" + ("<code>{}</code><br>{}<br>".format(*lines) if lines else "") + f"<b>{advice}</b>"
             if k < MOST_PICTURES and failure.inputs:
                 picture = data_url(failure.draw().pipe("png"))
                 items += f'<br><img alt="Its graph, with the wrong number marked" src="{picture}">'

@@ -24,6 +24,7 @@ from autograd.grading.student_code.command.worker import Settings
 
 MAX_JOBS = 60  # Windows can wait for only so many processes at once
 MAX_SECONDS = 86_400
+REQUIRED = "+ * ** tanh|relu"
 
 
 def _parser() -> CommandParser:
@@ -35,7 +36,7 @@ def _parser() -> CommandParser:
     add = parser.add_argument
     add("folder", help="a course system's download, or a folder or a zip with a file or a subfolder for each student")
     add("-o", "--output", default="marks.csv", metavar="FILE.csv", help="feedback goes beside it (default: marks.csv)")
-    add("--require", default="", metavar="OPERATIONS", help='those that an engine must have, such as "+ * tanh"')
+    add("--require", default=REQUIRED, metavar="OPERATIONS", help=f'those that are scored (default: "{REQUIRED}")')
     add("--weights", help='how much each skill counts, such as "values=1, local rules=2, adding up=1, order=1"')
     add("--seconds", type=float, default=10, help="the time limit for each student (default: 10)")
     add("--memory", type=int, default=1000, metavar="MB", help="the memory limit for each student (default: 1000)")
@@ -66,7 +67,9 @@ def _settings(options: argparse.Namespace) -> Settings:
     if not 0 < options.seconds <= MAX_SECONDS:
         raise ValueError(f"--seconds must be more than 0 and at most {MAX_SECONDS:,}, got {options.seconds:g}")
     weights = None if options.weights is None else arguments.weights(_parse_weights(options.weights), ENGINE_WEIGHTS)
-    memory, require = arguments.whole("--memory", options.memory), sorted(required_operations(options.require))
+    memory, require = arguments.whole("--memory", options.memory), required_operations(options.require)
+    if not require:
+        raise ValueError(f'--require needs some operations, such as "{REQUIRED}"')
     return Settings(options.seconds, memory, require, weights, options.engine, options.network)
 
 
@@ -88,6 +91,8 @@ def _run(options: argparse.Namespace) -> None:
         if not submissions:
             raise ValueError(f"there is nothing to grade in {options.folder!r}")
         marks.open_outputs(output, submissions)
+        scored = ", ".join(" or ".join(choices) for choices in settings.require)
+        print(f"scoring {scored}. Other operations get feedback, and cost nothing (see --require)", flush=True)
         with closing(grade_all(submissions, settings, jobs)) as finished:  # type: ignore[type-var]
             steps = progress_bar(submissions, "grading", not options.no_progress)
             results = {result.submission: result for _, result in zip(steps, finished)}

@@ -16,9 +16,7 @@ from autograd.grading.student_code.command.processes import Result
 RESULTS = ["late", "score", *ENGINE_WEIGHTS, "network", "mistakes", "notes", "file", "feedback"]
 COLUMNS = ["student", "id", *RESULTS[:2], "override", *RESULTS[2:]]
 DIGEST_FILE = "chainrule-marks.sha256"  # among the feedback of a table in format 1: the hash of that table, as written
-_NOT_OF_ONE_OPERATION = (
-    SWEEP_MISTAKES | SHARING_MISTAKES | {"not seeded", "backward misnamed", "equal nodes", "no data"}
-)
+_NOT_OF_ONE_OPERATION = SWEEP_MISTAKES | SHARING_MISTAKES | {"not seeded", "backward misnamed", "equal nodes"}
 
 
 def feedback_folder(marks: Path) -> Path:

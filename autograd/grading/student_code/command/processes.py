@@ -89,7 +89,7 @@ def _context() -> Any:
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "autograd.grading.student_code.command.main"])
+    context.set_forkserver_preload(["autograd.grading.student_code.command.main", "IPython.core.inputtransformer2"])
     return context
 
 

@@ -1,32 +1,34 @@
-"""Split a script or a notebook into top-level statements, and find the names that each one sets and reads."""
+"""A file's top-level statements, with the names that each one sets, reads and may change.
+
+A statement is skipped unless the class needs a name that it sets, or it may change the class or something that the
+class needs. It may do that if, itself or in any function of the student's that it uses, it stores into such a thing, or
+has hold of the thing and sets an attribute that is not a node's own. Calling a class does not take hold of it.
+"""
 
 from __future__ import annotations
 
 import ast
-import json
-import linecache
 import re
 import symtable
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.util import decode_source
 
-# IPython's own lines: %matplotlib inline, !pip install torch, Value?
-_IPYTHON_LINE = re.compile(r"^([ \t]*)(?:%%?[A-Za-z].*|![^=\n].*|\?*[\w.]+\?+[ \t]*|\?+[\w.]+[ \t]*)$", re.MULTILINE)
+from autograd.grading.student_code.command.cells import Cell
+
+ANY_CLASS = "__class__"  # what is changed through type(x) or x.__class__
 _DEFINITION = re.compile(r"^(class|def)\s+(\w+)", re.MULTILINE)
-_DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-_CONTAINER_METHODS = {"append", "extend", "update", "add", "setdefault"}
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_CONTAINER_METHODS = {"append", "extend", "insert", "update", "add", "setdefault"}
 
 
 @dataclass(eq=False)
 class Statement:
-    place: str  # the file, and in a notebook the cell
-    node: ast.stmt | None  # None for a definition in a cell that has a syntax error
+    place: str
+    node: ast.stmt | None  # None where a cell cannot be run
     sets: set[str]
-    changes: set[str] = field(default_factory=set)  # as `Value.tanh = tanh` changes Value
-    is_class: bool = False
+    classes: dict[str, ast.ClassDef | None] = field(default_factory=dict)  # those that it defines
+    changes: set[str] = field(default_factory=set)  # see `changed_by`
     error: str = ""
 
     @cached_property
@@ -45,48 +47,18 @@ class Statement:
             names |= {
                 x.get_name() for x in table.get_symbols() if x.is_referenced() and (x.is_global() or not is_function)
             }
-        return names
+        return names - (names_in(self.node.target) if isinstance(self.node, ast.For) else set())
 
 
-def read_statements(name: str, content: bytes) -> tuple[list[Statement], list[str]]:
-    """A file's statements, and a description of each part that could not be parsed."""
-    try:
-        cells = _cells(name, content)
-    except (ValueError, SyntaxError, LookupError, TypeError, AttributeError) as error:
-        return [], [f"{name} cannot be read as {'a notebook' if _is_notebook(name) else 'Python'}: {error}"]
-    statements: list[Statement] = []
-    errors = []
-    for place, source in cells.items():
-        linecache.cache[place] = (len(source), None, source.splitlines(keepends=True), place)  # for error messages
-        try:
-            statements += [statement for node in _parse(source).body for statement in _statements(place, node)]
-        except (SyntaxError, ValueError) as error:
-            errors.append(f"syntax error in {place}, line {getattr(error, 'lineno', '?')}: {error.args[0]}")
-            for kind, defined in _DEFINITION.findall(source):
-                statements.append(Statement(place, None, {defined}, is_class=kind == "class", error=errors[-1]))
-    return statements, errors
-
-
-def _is_notebook(name: str) -> bool:
-    return name.lower().endswith(".ipynb")
-
-
-def _cells(name: str, content: bytes) -> dict[str, str]:
-    if not _is_notebook(name):
-        return {name: decode_source(content)}
-    cells = enumerate(json.loads(content)["cells"], 1)
-    return {
-        f"{name}, cell {k}": textwrap.dedent("".join(cell["source"]))
-        for k, cell in cells
-        if cell["cell_type"] == "code"
-    }
-
-
-def _parse(source: str) -> ast.Module:
-    try:
-        return ast.parse(source)
-    except SyntaxError:
-        return ast.parse(_IPYTHON_LINE.sub(r"\1pass", source))
+def statements_of(cell: Cell) -> Iterator[Statement]:
+    if cell.may_have_run:
+        yield Statement(
+            cell.place, None, set(), {}, set(re.findall(r"\w+", cell.source.partition("\n")[0])), cell.error
+        )
+    for kind, name in _DEFINITION.findall(cell.source) if cell.error else []:
+        yield Statement(cell.place, None, {name}, {name: None} if kind == "class" else {}, error=cell.error)
+    for node in cell.body:
+        yield from _statements(cell.place, node)
 
 
 def _statements(place: str, node: ast.stmt) -> Iterator[Statement]:
@@ -98,39 +70,109 @@ def _statements(place: str, node: ast.stmt) -> Iterator[Statement]:
                 else ast.ImportFrom(node.module, [alias], node.level)
             )
             yield Statement(place, ast.copy_location(single, node), _names_set(single))
-    elif isinstance(node, ast.If) and "__main__" in ast.unparse(node.test):
+    elif isinstance(node, ast.If) and re.fullmatch("__name__ == '__main__'", ast.unparse(node.test)):
         for inner in node.body:
             yield from _statements(place, inner)
     else:
-        yield Statement(place, node, _names_set(node), _names_changed(node), isinstance(node, ast.ClassDef))
+        classes = [x for x in _at_top_level(node) if isinstance(x, ast.ClassDef)]
+        yield Statement(place, node, _names_set(node), {x.name: x for x in classes})
+
+
+def _at_top_level(node: ast.AST) -> Iterator[ast.AST]:
+    """A node and its parts, but not those that are inside a definition or a comprehension's own scope."""
+    yield node
+    if not isinstance(node, (*_FUNCTIONS, ast.ClassDef, ast.Lambda, ast.comprehension)):
+        for child in ast.iter_child_nodes(node):
+            yield from _at_top_level(child)
 
 
 def _names_set(node: ast.AST) -> set[str]:
-    """What a loop sets is left out: a loop at the top level trains or tests, and no class should need it."""
-    if isinstance(node, _DEFINITIONS):
-        return {node.name}
-    if isinstance(node, ast.alias):
-        return {node.asname or node.name.partition(".")[0]}
-    if isinstance(node, ast.Name):
-        return {node.id} if isinstance(node.ctx, ast.Store) else set()
-    if isinstance(node, ast.For | ast.While | ast.comprehension | ast.AugAssign):
-        return set()
-    return {name for child in ast.iter_child_nodes(node) for name in _names_set(child)}
+    names = set()
+    for part in _at_top_level(node):
+        if isinstance(part, (*_FUNCTIONS, ast.ClassDef)):
+            names.add(part.name)
+        elif isinstance(part, ast.alias):
+            names.add(part.asname or part.name.partition(".")[0])
+        elif isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+            names.add(part.id)
+    return names
 
 
-def _names_changed(node: ast.AST) -> set[str]:
-    """The classes that a statement adds a method to, and the tables that it adds an entry to."""
-    targets: list[ast.expr] = []
-    if isinstance(node, ast.Assign):
-        targets = [target.value for target in node.targets if isinstance(target, ast.Attribute | ast.Subscript)]
-    elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-        if isinstance(call.func, ast.Name) and call.func.id == "setattr":
-            targets = call.args[:1]
-        elif isinstance(call.func, ast.Attribute) and call.func.attr in _CONTAINER_METHODS:
-            targets = [call.func.value]
-    elif isinstance(node, ast.FunctionDef) and node.decorator_list:  # @add_to(Value), or @patch with `self: Value`
-        targets = [x for decorator in node.decorator_list if isinstance(decorator, ast.Call) for x in decorator.args]
-        targets += [x.annotation for x in node.args.args[:1] if x.annotation]
-    elif isinstance(node, ast.For):
-        return {name for inner in node.body if "setattr" in ast.unparse(inner) for name in _names_changed(inner)}
-    return {target.id for target in targets if isinstance(target, ast.Name)}
+def names_in(node: ast.AST) -> set[str]:
+    """Every name and attribute in some code."""
+    return {
+        x.id if isinstance(x, ast.Name) else x.attr for x in ast.walk(node) if isinstance(x, ast.Name | ast.Attribute)
+    }
+
+
+def names_held(node: ast.AST) -> set[str]:
+    """The names and attributes that some code uses other than by calling them."""
+    called = {x.func for x in ast.walk(node) if isinstance(x, ast.Call)}
+    parts = [x for x in ast.walk(node) if isinstance(x, ast.Name | ast.Attribute) and x not in called]
+    return {x.id if isinstance(x, ast.Name) else x.attr for x in parts}
+
+
+def changed_by(node: ast.stmt, functions: Mapping[str, list[ast.stmt]], own_attributes: Container[str]) -> set[str]:
+    """The names of the things that a statement may change.
+
+    `functions` has the student's functions, and their methods as "Class.method". `own_attributes` are those that some
+    method sets on `self`, such as data and grad: a training loop sets these, and so does not change any class.
+    """
+    run: list[ast.AST] = [node]
+    may_set_any = False
+    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):  # defining it runs only its decorators and a class's own body
+        run = [
+            *node.decorator_list,
+            *(x for x in node.body if isinstance(node, ast.ClassDef) and not isinstance(x, _FUNCTIONS)),
+        ]
+    held = set()
+    for part in _at_top_level(node):
+        if isinstance(part, (*_FUNCTIONS, ast.ClassDef)) and part.decorator_list:
+            first = part.args.args[:1] if isinstance(part, _FUNCTIONS) else []  # as in @patch, with `self: Value`
+            held |= {
+                name
+                for x in first
+                if x.arg in ("self", "cls") and x.annotation
+                for name in re.findall(r"\w+", ast.unparse(x.annotation))
+            }
+            may_set_any |= isinstance(part, _FUNCTIONS)  # a library's decorator may do anything
+    changed = set()
+    for code in run:
+        held |= names_held(code)
+        for part in ast.walk(code):
+            for name in _function_names(part):
+                run += [function for function in functions.get(name, []) if function not in run]
+            match part:
+                case ast.Attribute(owner, attribute, ast.Store() | ast.Del()):
+                    changed |= _owners(owner)
+                    may_set_any |= attribute not in own_attributes
+                case ast.Call(ast.Name("setattr" | "delattr"), [owner, *_]):
+                    changed |= _owners(owner)
+                    may_set_any = True
+                case ast.Subscript(owner, _, ast.Store() | ast.Del()):
+                    changed |= _owners(owner)
+                case ast.Call(ast.Attribute(owner, method)) if method in _CONTAINER_METHODS:
+                    changed |= _owners(owner)
+                case ast.Global(names):
+                    changed |= set(names)
+    return changed | held if may_set_any else changed
+
+
+def _function_names(part: ast.AST) -> list[str]:
+    if isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name):  # ops.install, or Value.register
+        return [part.attr, f"{part.value.id}.{part.attr}"]
+    return [part.id] if isinstance(part, ast.Name) else []
+
+
+def _owners(target: ast.expr) -> set[str]:
+    """For engine.Value.rules[k], the names engine, Value and rules."""
+    match target:
+        case ast.Name(name):
+            return {name}
+        case ast.Attribute(owner, name):
+            return {name} | _owners(owner)
+        case ast.Subscript(owner):
+            return _owners(owner)
+        case ast.Call(ast.Name("type")):
+            return {ANY_CLASS}
+    return set()

@@ -16,20 +16,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from autograd.grading.student_code.checks.engine import check_engine
+from autograd._core import arguments
+from autograd.engine import sweep
+from autograd.grading.student_code.checks import design, diagnosis
+from autograd.grading.student_code.checks.cases import OPERATIONS, Engine, alone, run
+from autograd.grading.student_code.checks.engine import grade_engine
 from autograd.grading.student_code.checks.network import check_network
 from autograd.grading.student_code.checks.report import Report
 from autograd.grading.student_code.checks.running import error_text
 from autograd.grading.student_code.command.loader import MODULE_PREFIX, CodeFile, LoadError, Project
-from autograd.grading.student_code.command.statements import Statement
+from autograd.grading.student_code.command.statements import names_in
 
+_OTHER_ENGINES = {"autograd": "chainrule", "micrograd": "micrograd", "torch": "PyTorch", "jax": "JAX"}
 _NETWORK_NAME = re.compile("(my)?(mlp|multi_?layer_?perceptron|(neural_?)?net(work)?)", re.IGNORECASE)
 
 
 class Settings(NamedTuple):
     seconds: float
     megabytes: int
-    require: list[str]
+    require: list[tuple[str, ...]]
     weights: dict[str, float] | None
     engine_name: str | None
     network_name: str | None
@@ -50,11 +55,11 @@ def grade(code: dict[str, bytes], settings: Settings, folder: Path, log: Path) -
     threading.Thread(target=_watch, args=(settings.seconds, record), daemon=True).start()
     try:
         project = Project(code)
-        engine_check = partial(check_engine, require=settings.require, weights=settings.weights)
+        engine_check = partial(_check_engine, project, settings)
         _grade_each(project, "engine", partial(_engine_in, name=settings.engine_name), engine_check, record)
         _grade_each(project, "network", partial(_network_in, name=settings.network_name), check_network, record)
         for file in project.files:
-            for error in file.syntax_errors[:3]:
+            for error in file.errors[:3]:
                 record(note=error)
     except _AskedForInput:
         record(note="the code waits for input()")
@@ -108,14 +113,38 @@ def _grade_each(
                 for other in project.files:
                     if reason := other.explain(str(failure.got)):
                         raise LoadError(reason)
+            if report.score is None:
+                raise LoadError(f"{name} in {file.path} cannot be checked. {report.failures[0].advice}")
         except LoadError as error:
             record(note=str(error))
         else:
             record(part=part, file=str(file.path), text=str(report), report=report.to_dict())
 
 
+def _check_engine(project: Project, settings: Settings, engine: type) -> Report:
+    sweeps = []
+    if "backward" not in dir(engine) or not diagnosis.passes_gradient(Engine(engine), "y = (a {0} b) {0} c"):
+        for file in project.files:
+            functions = {x.node.name: x.node for x in file.statements if isinstance(x.node, ast.FunctionDef)}
+            for name in (name for name, node in functions.items() if design.may_be_a_sweep(name, names_in(node))):
+                sweeps.append(file.load(name))
+    sweeps = [function for function in sweeps if callable(function) and arguments.accepts(function, 1)]
+    _refuse_borrowed(design.find_sweep(engine, sweeps))
+    return grade_engine(engine, sweeps, settings.require, settings.weights)
+
+
+def _refuse_borrowed(engine: Engine) -> None:
+    """Raise if a class computes with someone else's engine, or is a copy of ours."""
+    present = [name for name, method in OPERATIONS.items() if hasattr(engine.node, method)]
+    called = diagnosis.frames_of(lambda: [run(next(alone(name)), engine) for name in present])
+    for code, module in called.items():
+        library = _OTHER_ENGINES.get(module.partition(".")[0]) if ".grading." not in module else None
+        if library or code.co_code == sweep.__code__.co_code:
+            raise LoadError(f"{engine.node.__name__} runs on {library or 'a copy of chainrule'}'s engine")
+
+
 def _own_class(file: CodeFile, name: str, part: str) -> type:
-    cls = file.load(name)
+    cls = file.project.load(file, name)
     if not isinstance(cls, type):
         raise LoadError(f"{name} in {file.path} is not a class")
     for base in cls.__mro__:
@@ -125,14 +154,13 @@ def _own_class(file: CodeFile, name: str, part: str) -> type:
     return cls
 
 
-def _classes(file: CodeFile) -> dict[str, Statement]:
+def _classes(file: CodeFile) -> dict[str, ast.ClassDef | None]:
     """The file's classes by name, in order of their last definitions."""
-    classes: dict[str, Statement] = {}
-    for statement in file.statements:
-        if statement.is_class and not file.is_pytorch_class(statement):
-            (name,) = statement.sets
+    classes: dict[str, ast.ClassDef | None] = {}
+    for name, node in (item for statement in file.statements for item in statement.classes.items()):
+        if not file.is_pytorch_class(node):
             classes.pop(name, None)
-            classes[name] = statement
+            classes[name] = node
     return classes
 
 
@@ -142,8 +170,8 @@ def _engine_in(file: CodeFile, name: str | None) -> str | None:
     if (name or "Value") in classes:
         return name or "Value"
     if name is None:
-        for other, statement in reversed(classes.items()):
-            source = ast.unparse(statement.node) if statement.node else ""
+        for other, node in reversed(classes.items()):
+            source = ast.unparse(node) if node else ""
             if re.search("def __(add|mul)__", source) and "grad" in source:
                 return other
     return None
