@@ -41,6 +41,7 @@ class Submission:
     late: str = ""  # "yes" or "no"
     notes: list[str] = field(default_factory=list)
     feedback_name: str = ""  # the one that the system's bulk upload takes
+    attempt: int = 0  # a later one has a higher number, if the download shows that
 
     @property
     def label(self) -> str:
@@ -64,6 +65,10 @@ def open_download(source: FilePath) -> Iterator[list[Submission]]:
         readers = {"Moodle": _from_moodle, "Blackboard": _from_blackboard, "Canvas": _from_canvas}
         submissions = [readers[system](own) for (system, *_), own in groups.items()]
         yield submissions + _by_top_name([file for file in files if file.parts[0] not in found])
+
+
+def is_earlier(attempt: int, other: int) -> bool:
+    return 0 < attempt < other
 
 
 def _layout_of(file: HandIn) -> tuple[str, re.Match[str]] | None:
@@ -120,6 +125,7 @@ def _from_blackboard(own: list[tuple[re.Match[str], HandIn]]) -> Submission:
         with suppress(ValueError):
             if heading := _RECEIPT.match(receipt.read().decode("utf-8-sig", "replace")):
                 submission.student, submission.id = heading["name"], heading["id"]
+    submission.attempt = int(attempts[-1].replace("-", ""))
     if len(attempts) > 1:
         submission.notes.append(f"the latest of {len(attempts)} attempts counts, that of {attempts[-1]}")
     return submission
@@ -130,6 +136,7 @@ def _from_canvas(own: list[tuple[re.Match[str], HandIn]]) -> Submission:
     files = sorted((_named(m, file)._replace(upload=int(m["upload"] or 0)) for m, file in own), key=lambda x: x.upload)
     latest = max((match for match, _ in own), key=lambda match: int(match["upload"] or 0))
     submission = Submission(latest["name"] or latest["id"], [], latest["id"], "yes" if latest["late"] else "no")
+    submission.attempt = files[-1].upload
     versions: dict[str, dict[str, int]] = {}  # for each plain name, the student's names and their uploads
     for file in files:
         top = file.own_name.partition("/")[0]

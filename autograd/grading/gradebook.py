@@ -13,7 +13,6 @@ from pathlib import Path
 
 from autograd._core import arguments
 from autograd._display.files import FilePath, format_of, write_atomically
-from autograd._display.names import printable
 from autograd.grading.csv_files import Table, read_table
 from autograd.grading.marks_csv import read_marks
 from autograd.grading.names import spellings
@@ -34,9 +33,10 @@ class FilledGradebook:
     def __repr__(self) -> str:
         lines = [f"{self.column}: filled in {len(self.filled)} grades"]
         lines += [f"not matched: {student}: {reason}" for student, reason in self.unmatched.items()]
-        lines += [f"changed: {student} had {grade}" for student, grade in self.changed.items()]
+        for grade in dict.fromkeys(self.changed.values()):
+            lines.append(f"changed from {grade}: {'; '.join(x for x, old in self.changed.items() if old == grade)}")
         lines += [f"no score: {student}" for student in self.no_score]
-        return "\n  ".join(map(printable, lines))
+        return "\n  ".join(lines)
 
 
 def fill_gradebook(
@@ -61,17 +61,17 @@ def fill_gradebook(
     places = _find_rows([names for names, _ in students], table, others)
 
     result = FilledGradebook(table.header[target], [], {}, [], {})
-    uses = Counter(name for (name, _), _ in students)
+    uses = Counter(name for (name, *_), _ in students)
     has_commas = table.delimiter != "," and not re.search(r'\b\d+\.\d+"?[;\t\r\n]', text) and re.search(r"\d,\d", text)
     for (names, score), rows in zip(students, places):
-        student = names[0] if uses[names[0]] == 1 else " ".join(names)
+        student = names[0] if uses[names[0]] == 1 else " ".join(names[:2])
         if score is None:
             result.no_score.append(student)
         elif isinstance(rows, str):
             result.unmatched[student] = rows
         else:
             grade, old = f"{score * out_of:.2f}".rstrip("0").rstrip("."), table.rows[rows][target].strip()
-            if re.fullmatch(r"\d+([.,]\d+)?", old) and float(old.replace(",", ".")) != float(grade):
+            if old.strip("-") and _number(old) != float(grade):
                 result.changed[student] = old
             table.rows[rows][target] = grade.replace(".", ",") if has_commas else grade
             result.filled.append(student)
@@ -86,7 +86,7 @@ def fill_gradebook(
 def _columns_called(name: str, cells: list[str]) -> list[int]:
     """A system adds its own words to a column's name, as in "Week 3 (10412)"."""
     name = str(name).strip().lower()
-    within = [k for k, cell in enumerate(cells) if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", cell)]
+    within = [k for k, cell in enumerate(cells) if re.search(rf"(?<!\w){re.escape(name)}(?!\w|\.\d)", cell)]
     return [k for k in within if cells[k] == name] or within
 
 
@@ -98,22 +98,29 @@ def _only_column(name: str, table: Table) -> int:
     return found[0]
 
 
-def _scores(path: FilePath) -> list[tuple[tuple[str, str], float | None]]:
-    """Each student's name and ID, with the score that counts."""
-    table, students = read_marks(path), []
+def _number(cell: str) -> float | None:
+    try:
+        return float(cell.replace(",", ".").removesuffix("%")) / (100 if cell.endswith("%") else 1)
+    except ValueError:
+        return None
+
+
+def _scores(path: FilePath) -> list[tuple[tuple[str, ...], float | None]]:
+    """Each student's name, and the ID and the name of whoever handed in their work, with the score that counts."""
+    table = read_marks(path)
+    students: list[tuple[tuple[str, ...], float | None]] = []
     for cells, line in zip(table.rows, table.lines):
         row = {name: cell.strip().removeprefix("'") for name, cell in reversed(list(zip(table.names, cells)))}
         name = "override" if row.get("override") else "score"
-        number = re.fullmatch(r"(\d*[.,]?\d+) *(%?)", row[name])
-        score = float(number[1].replace(",", ".")) / (100 if number[2] else 1) if number else None
-        if row[name] and (score is None or score > 1):
+        score = _number(row[name])
+        if row[name] and (score is None or not 0 <= score <= 1):
             raise ValueError(f"line {line} of {path} has {row[name]!r:.40} under {name}. Write a share: 0.85 or 85%")
         if row["student"] or row.get("id"):
-            students.append(((row["student"], row.get("id", "")), score))
+            students.append(((row["student"], row.get("id", ""), row.get("uploader", "")), score))
     return students
 
 
-def _find_rows(students: list[tuple[str, str]], table: Table, columns: list[int]) -> list[int | str]:
+def _find_rows(students: list[tuple[str, ...]], table: Table, columns: list[int]) -> list[int | str]:
     """Each student's row, or why there is none. Every column that identifies most students must agree on it."""
     cells: list[list[str]] = [[row[k] for row in table.rows] for k in columns]
     cells += [list(map("{} {}".format, first, last)) for first, last in pairwise(cells)]  # a name in two columns
@@ -122,7 +129,7 @@ def _find_rows(students: list[tuple[str, str]], table: Table, columns: list[int]
         for place, cell in enumerate(own):
             for spelling in spellings(cell):
                 index.setdefault(spelling, set()).add(place)
-    fits = []  # for each of our two columns and each of theirs, the rows that fit each student
+    fits = []  # for each of our columns and each of theirs, the rows that fit each student
     for texts in zip(*students):
         own_spellings = list(map(spellings, texts))
         fits += [[{k for x in own for k in index.get(x, ())} for own in own_spellings] for index in indexes]

@@ -18,9 +18,10 @@ from typing import Any
 from autograd._display.files import FilePath, format_of, write_atomically
 from autograd._display.output_folder import hash_of
 from autograd.grading.csv_files import Table, as_cells, csv_bytes, read_table
+from autograd.grading.downloads import is_earlier
 from autograd.grading.names import loose_key
 
-Row = Mapping[str, Any]  # by the name of the column. None is an empty cell
+Row = Mapping[str, Any]  # by the name of the column. None is an empty cell, and "attempt" is not shown
 _IDENTITY = ("student", "id", "version")  # these say whose row it is, and are only ever filled in
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d{1,6})?")
 
@@ -56,8 +57,10 @@ class MarksFile:
         if self.table.header and sign not in self.table.names:
             raise self._error(f"it holds other marks, with no column {sign!r}. Choose another name")
         record: set[str] = set()
+        self._attempts: dict[str, int] = {}  # the one that each ID's score is for
         with suppress(OSError, ValueError, TypeError):  # then every cell counts as the teacher's
-            record = set(json.loads(self.record_path.read_bytes()))
+            digests, self._attempts = json.loads(self.record_path.read_bytes())
+            record = set(digests)
         self.rows: list[dict[str, Any]] = [self._by_name(cells) for cells in self.table.rows]
         self._ours = [
             {name for name in row if name in earlier or _digest(row, name) in record}
@@ -75,8 +78,14 @@ class MarksFile:
                 self._check(k, new)
 
     def update(self, columns: Sequence[str], rows: Sequence[Row], absent: Container[str] = ()) -> None:
-        """Write these rows. One with no score never erases a score, and one that is `absent` changes no row."""
+        """A score is not replaced by none, or by an earlier attempt's. An `absent` student only gains a row."""
         for new, k in zip(rows, self._find(rows)):
+            owner, attempt = hash_of(loose_key(new["id"]).encode())[:16], new["attempt"]
+            if k is not None and self.rows[k]["score"].strip() and is_earlier(attempt, self._attempts.get(owner, 0)):
+                continue
+            if new["score"] is not None and attempt:
+                self._attempts[owner] = attempt
+            new = {name: x for name, x in new.items() if name != "attempt" and (x or name not in ("late", "uploader"))}
             if k is None:
                 k = len(self.rows)
                 self.rows.append({})
@@ -116,6 +125,11 @@ class MarksFile:
         row, where = self.rows[k], f"line {self.table.lines[k]}"
         if row.get("version") and new.get("version", row["version"]) != row["version"]:
             raise self._error(f"{where} has the marks of another assignment. Choose another name")
+        if row.get("id") and new.get("id") and loose_key(row["id"]) != loose_key(new["id"]):
+            raise self._error(
+                f"{where} has the work that ID {row['id']} handed in, and now ID {new['id']} has handed in those "
+                "sheets. Remove the wrong hand-in, or clear that id"
+            )
         for name, value in new.items():
             old = _plain(row.get(name))
             is_saved = name == "score" and old == _plain(row.get("override"))
@@ -137,7 +151,7 @@ class MarksFile:
             lines.append(list(map(self._cell, [*cells, *map(row.get, added)])))
         write_atomically(self.path, csv_bytes(lines, table.delimiter))
         record = {_digest(row, name) for row, ours in zip(self.rows, self._ours) for name in ours}
-        write_atomically(self.record_path, json.dumps(sorted(record)).encode())
+        write_atomically(self.record_path, json.dumps([sorted(record), self._attempts]).encode())
 
     def _cell(self, value: Any) -> Any:
         """A number that was read stays a number. A spreadsheet that saves with semicolons wants a decimal comma."""

@@ -14,7 +14,7 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORE
 
 def name_key(student: str) -> str:
     """Two names with the same key are one student."""
-    return " ".join(unicodedata.normalize("NFKC", student).casefold().split()).lstrip("'")
+    return " ".join(unicodedata.normalize("NFKC", student).casefold().replace("’", "'").split()).lstrip("'")
 
 
 def loose_key(student: str) -> str:

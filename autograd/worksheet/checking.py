@@ -22,7 +22,7 @@ from autograd.worksheet.tolerance import near, reach, rounded
 from autograd.worksheet.working import Known, Working, try_working
 
 UNREADABLE = "Write a number, such as -1.5, -3/2 or 2e-3."
-NOTHING_TO_WORK = "Your {} leaves only 0 or a number to copy here, so this cannot show the skill. Mend that first."
+NOTHING_TO_WORK = "After your {}, only 0 or a copy is left to write, so this cannot show the skill. Mend that first."
 STILL_FEW_DIGITS = "This has too few digits too, which costs only once."
 
 
@@ -88,8 +88,13 @@ class _Attempt:
         self.sound = set(self.problem.given)
         # A slip is looked for with a number in every box. It may use a new weight, which is asked for later.
         self.completed = self.problem.numbers | {q: xs[0] for q, xs in self.readings.items() if xs and q.kind == UPDATE}
-        kept = (diagnosis.digits_kept(xs[0], self.problem.digits, 3) for xs in self.readings.values() if xs)
-        self.usual_digits = max(kept, default=0)
+        digits, numbers = self.problem.digits, self.problem.numbers
+        long_ones = [
+            xs[0] for q, xs in self.readings.items() if xs and diagnosis.digits_kept(numbers[q], digits, 1) == digits
+        ]
+        self.keeps_few_digits = sum(diagnosis.digits_kept(x, digits, 1) < digits for x in long_ones) > max(
+            2, len(long_ones) / 2
+        )
         self.has_paid_for_digits = False
 
     def mark(self, question: Question) -> _Result:
@@ -120,13 +125,14 @@ class _Attempt:
             evidence = Evidence(tested, needs_no_work=is_idle, could_be_a_guess=is_rough)
             return _Result(replace(wrong, verdict=RIGHT), evidence, is_sound=True)
 
-        # A student who keeps 3 digits throughout writes 0.150 for 0.14978, and has not forgotten to update 0.15.
+        # A student who keeps few digits throughout writes 0.150 for 0.14978, and has not forgotten to update 0.15.
         workings = _workings(self.problem, quantity, self.written)
-        if result := self._followed(workings, x, [digits, self.usual_digits], wrong):
+        fewer = list(range(digits - 1, diagnosis.digits_kept(x, digits, 2) - 1, -1))
+        if result := self._followed(workings, x, [digits, *fewer] if self.keeps_few_digits else [digits], wrong):
             return result
         slips = diagnosis.slips_that_give(x, self.checker.steps[quantity], self.completed)
-        if not slips and (kept := diagnosis.digits_kept(x, digits, 2)) < digits:
-            if result := self._followed(workings, x, [kept], wrong):
+        if not slips:
+            if result := self._followed(workings, x, fewer, wrong):
                 return result
             if any(x == rounded(working.number, 1) for working in workings):  # too short to be told from a guess
                 slips = [diagnosis.rounding_slip(digits)]
@@ -137,7 +143,7 @@ class _Attempt:
 
     def _followed(self, workings: list[Working], x: float, digits: list[int], wrong: Mark) -> _Result | None:
         """The result if x is what the student's own numbers give, when they are rounded to one of these `digits`."""
-        for kept, working in product(dict.fromkeys(digits), workings):
+        for kept, working in product(digits, workings):
             if reach(working, kept).holds(x) or x == rounded(self.problem.numbers[working.wanted], kept):
                 break
         else:
@@ -145,8 +151,9 @@ class _Attempt:
         quantity, tested, names = working.wanted, set(wrong.skills), self.problem.names
         sources = [q for q in names if q in working.found and q != quantity and q not in self.sound]
         causes = " and ".join(names[q] for q in sources if q in working.uses)
-        is_sound = not sources and kept >= min(3, self.problem.digits)
-        if not is_sound and (copied := _copied(working, x)) and not copied <= self._copied_by_key(quantity):
+        is_sound = kept >= min(3, self.problem.digits) and not (sources and self._depends_on(sources, working))
+        is_rounding = is_sound or (self.keeps_few_digits and not sources)
+        if not is_rounding and (copied := _copied(working, x)) and not copied <= self._copied_by_key(quantity):
             mark = replace(wrong, advice=NOTHING_TO_WORK.format(causes))
             return _Result(mark, Evidence(tested, tested)) if causes else None
 
@@ -161,6 +168,12 @@ class _Attempt:
         if evidence.has_few_digits and not self.has_paid_for_digits:
             mark = replace(wrong, slips=(ROUNDING,), advice=diagnosis.rounding_slip(self.problem.digits).advice)
         return _Result(mark, evidence, is_sound)
+
+    def _depends_on(self, sources: list[Quantity], working: Working) -> bool:
+        """Whether the key's numbers for these sources would give another answer. Behind a = 1.000, any δ gives 0."""
+        mended = self.written | {quantity: self.problem.numbers[quantity] for quantity in sources}
+        other = try_working(self.problem, working.wanted, mended, from_inputs=working.from_inputs, in_floats=True)
+        return other is None or other.number != working.number or not self.written.keys() >= set(sources)
 
     def _copied_by_key(self, quantity: Quantity) -> set[Quantity]:
         """With an input of 1, or behind a closed ReLU, the right numbers leave nothing to work out either."""

@@ -4,7 +4,7 @@ const {title: classTitle, first: firstSheets, students: packedSheets} = JSON.par
 
 // The same 64-bit FNV-1a hash as in page.py, so that the page needs no list of names.
 function codeOf(name) {
-  const plain = name.normalize('NFKC').toLowerCase().trim().split(/\s+/).join(' ');
+  const plain = name.normalize('NFKC').toLowerCase().replaceAll('’', "'").trim().split(/\s+/).join(' ');
   const step = (hash, byte) => BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return new TextEncoder().encode(`${classTitle}\n${plain}`).reduce(step, 0xcbf29ce484222325n).toString(16);
 }

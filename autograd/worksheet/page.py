@@ -115,7 +115,8 @@ def _difference(data: Any, base: Any) -> Any:
 
 def _code_of(title: str, student: str) -> str:
     """The 64-bit FNV-1a hash. A page can use a browser's own hashes only if it is served securely."""
-    plain, code = " ".join(unicodedata.normalize("NFKC", student).lower().split()), 0xCBF29CE484222325
+    words = unicodedata.normalize("NFKC", student).lower().replace("’", "'").split()  # a phone types ’ for '
+    plain, code = " ".join(words), 0xCBF29CE484222325
     for byte in f"{title}\n{plain}".encode("utf-8", "replace"):
         code = (code ^ byte) * 0x100000001B3 % 2**64
     return f"{code:x}"

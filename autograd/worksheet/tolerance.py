@@ -68,7 +68,8 @@ def reach(working: Working, digits: int) -> Range:
                 own += _half_a_unit(1, digits) * (node.data if node.op is sigmoid else 1)
         error += abs(sensitivity) * (own + NOISE * abs(node.data))
     low, high = near(working.problem, working.wanted, working.number)
-    return Range(min(low, working.number - error), max(high, working.number + error))
+    cut = working.number - math.copysign(error + _rounding_error(working.number, digits), working.number)  # not rounded
+    return Range(min(low, cut, working.number - error), max(high, cut, working.number + error))
 
 
 def _rounding_error(x: float, digits: int) -> float:

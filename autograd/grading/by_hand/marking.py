@@ -120,6 +120,10 @@ class _Reader:
             self.problems.append(HandInProblem("duplicate", claim.file.name, student, reason))
         if len(uploads := {claim.submission.id: claim.submission for claim in claims if claim.submission.id}) == 1:
             self.uploads.setdefault(student, *uploads.values())
+        is_a_name = not any(c.isdigit() or c == "@" for c in student)  # and not an ID
+        if first.submission.id and not own and (is_a_name or self.are_ids_listed):
+            reason = f"it was handed in by {printable(first.submission.student)}. Check that this is the same person"
+            self.problems.append(HandInProblem("other name", first.file.name, student, reason))
         return first if is_clear else None
 
     def _uploaders(self, submission: Submission) -> set[str]:

@@ -28,7 +28,7 @@ MOST_LISTED = 20  # in the printed summary
 
 
 class HandInProblem(NamedTuple):
-    """`kind` is a status of marks.csv, such as "unreadable", or "unknown" or "other numbers".
+    """`kind` is a status of marks.csv, such as "unreadable", or "unknown", "other name" or "other numbers".
 
     `student` is None if not known.
     """
@@ -96,7 +96,19 @@ class ClassResults:
         format = format_of(path, ["csv", "png", "svg", "pdf"])
         if format == "csv":
             skills = list(self._mean_skills())
-            columns = ["student", "id", "late", "score", "override", *skills, "status", "slips", "notes", "version"]
+            columns = [
+                "student",
+                "id",
+                "late",
+                "score",
+                "override",
+                *skills,
+                "status",
+                "slips",
+                "notes",
+                "uploader",
+                "version",
+            ]
             absent = {student for student in self.missing if student not in self._problems_of}
             MarksFile(path, "status", self._as_in_format_1).update(columns, list(map(self._row, self.students)), absent)
         else:
@@ -104,7 +116,7 @@ class ClassResults:
 
     def save_feedback(self, folder: FilePath) -> None:
         """Write a text file for each student. One who was not marked now keeps any earlier file."""
-        feedback = FeedbackFolder(folder, {student: upload.feedback_name for student, upload in self._uploads.items()})
+        feedback = FeedbackFolder(folder, self._uploads)
         feedback.fill({student: self.feedback(student) for student in self.students}, self.marks)
 
     def chart(self) -> Any:
@@ -161,7 +173,8 @@ class ClassResults:
 
     def _row(self, student: str) -> dict[str, Any]:
         upload, shares = self._uploads[student], {"score": self.scores.get(student), **self.skills.get(student, {})}
-        row: dict[str, Any] = {"student": student, "id": upload.id, "late": upload.late}
+        row: dict[str, Any] = {"student": student, "id": upload.id, "late": upload.late, "attempt": upload.attempt}
+        row["uploader"] = upload.student if upload.id else ""
         row |= {name: None if (x := shares.get(name)) is None else round(x, 4) for name in ("score", *WEIGHTS)}
         row |= {"status": "missing", "slips": "", "notes": "; ".join(self._notes(student))}
         if student in self.marks:

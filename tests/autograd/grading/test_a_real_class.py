@@ -16,7 +16,7 @@ from autograd.stepping import explain
 from tests.autograd.grading.test_assignment import make
 from tests.autograd.grading.test_class_files import zipped
 
-CLASS = ["Ada Lovelace", "Ben Okri", "Zoë Weiß", "007"]
+CLASS = ["Ada Lovelace", "Ben Okri", "Zoë Weiß", "007", "Sam O'Neil"]
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +74,7 @@ def test_a_canvas_download_gives_ids_lateness_and_feedback_for_its_bulk_upload(w
     rows = list(rows_of(tmp_path / "marks.csv").values())
     assert [(row["id"], row["late"], row["score"], row["status"]) for row in rows] == [
         ("101", "no", "0.9", "marked"), ("102", "yes", "1.0", "marked"), ("103", "no", "", "unreadable"),
-        ("", "", "", "missing"),
+        ("", "", "", "missing"), ("", "", "", "missing"),
     ]  # fmt: skip
     assert "latest counts" in rows[0]["notes"] and "later, and counts" in rows[1]["notes"]
     results.save_feedback(tmp_path / "feedback")
@@ -112,6 +112,33 @@ def test_an_id_that_equals_a_listed_number_by_chance_takes_nobodys_score(tmp_pat
         f"Name {k}_{id}_assignsubmission_file/a.csv": hand_in(week, k) for k, id in [("11", 12), ("12", 70), ("13", 71)]
     }
     assert mark(week, tmp_path, files).scores == dict.fromkeys(week.sheets, 1)
+
+
+def test_a_student_who_mistypes_their_id_does_not_give_a_classmate_their_grade(tmp_path):
+    week, paths = Assignment(make, ["0042", "0043", "0044"]), [tmp_path / f"{x}.csv" for x in ("export", "marks", "up")]
+    folder = "{}_assignsubmission_file_/a.csv".format
+    files = {folder("Ada Lovelace_71"): hand_in(week, "0042"), folder("Ben Okri_72"): hand_in(week, "0044")}
+    mark(week, tmp_path, files).save(paths[1])
+    paths[0].write_text("First,Last,ID number,Week 3\nAda,Lovelace,0042,\nBen,Okri,0043,\nChen,Wei,0044,\n")
+    result = fill_gradebook(*paths, column="Week 3", out_of=10)
+    assert result.filled == ["0042"] and "lines 3 and 4" in result.unmatched["0044"]
+    with pytest.raises(OSError, match="ID 72 handed in, and now ID 73"):
+        mark(week, tmp_path, {folder("Chen Wei_73"): hand_in(week, "0044")}).save(paths[1])
+
+
+def test_an_uploader_who_is_not_listed_under_that_name_is_pointed_out(week, tmp_path):
+    results = mark(week, tmp_path, {"okribenjamin_102_1_a.csv": hand_in(week, CLASS[0])})
+    assert results.scores == {CLASS[0]: 1} and "handed in by okribenjamin" in str(results)
+
+
+def test_an_older_download_does_not_undo_a_later_attempt_and_paper_leaves_it_late(week, tmp_path):
+    for name, sign in [("lovelaceada_LATE_101_9_a.csv", 1), ("lovelaceada_101_5_a.csv", -1), ("paper.csv", 1)]:
+        results = mark(week, tmp_path, {name: hand_in(week, CLASS[0], sign)})
+        results.save(tmp_path / "marks.csv")
+        results.save_feedback(tmp_path / "feedback")
+        row = rows_of(tmp_path / "marks.csv")[CLASS[0]]
+        assert (row["score"], row["id"], row["late"]) == ("1.0", "101", "yes")
+        assert [file.name for file in tmp_path.glob("feedback/love*")] == ["lovelaceada_LATE_101_9_feedback.txt"]
 
 
 def test_blackboards_receipts_are_not_hand_ins(week, tmp_path):
@@ -154,7 +181,7 @@ def test_marking_again_updates_only_those_marked_now_and_keeps_what_the_teacher_
     assert list(after) == list(before) and all(after[x] == before[x] for x in (CLASS[0], "A visitor"))
     assert [float(after[x]["score"].replace(",", ".")) for x in (*CLASS[1:3], "7")] == [1, 1, 1]
     assert all(after[CLASS[1]][name] == before[CLASS[1]][name] != "" for name in ("override", "comment"))
-    assert [(feedback / f"{x}.txt").read_text("utf-8").count("Score 100%") for x in CLASS] == [0, 1, 1, 1]
+    assert [(feedback / f"{x}.txt").read_text("utf-8").count("Score 100%") for x in CLASS[:4]] == [0, 1, 1, 1]
     assert "Score 90%" in (feedback / f"{CLASS[0]}.txt").read_text("utf-8")
 
 
@@ -218,6 +245,10 @@ def test_a_student_opens_the_class_page_by_name_and_hands_in_a_file_or_its_text(
     with browser.new_context(viewport={"width": 390, "height": 740}) as context:
         page = context.new_page()
         page.goto((week.folder / "class.html").as_uri())
+        page.fill("#name", "Sam O’Neil")  # as a phone types it
+        page.keyboard.press("Enter")
+        page.wait_for_selector("#onward")
+        page.reload()
         page.fill("#name", "Zoe Weiss")
         page.keyboard.press("Enter")
         assert "Nobody is listed that way" in page.inner_text("#unknown")

@@ -11,7 +11,7 @@ Wei Li,103,1,
 Zoë O'Neill,,,0.333
 Ben Okri,105,,
 """
-CANVAS = """\ufeffStudent,ID,SIS User ID,Week 30 (9),Week 3 (8),Total\r
+CANVAS = """\ufeffStudent,ID,SIS User ID,Week 3.1 (9),Week 3 (8),Total\r
     Points Possible,,,5.00,10.00,(read only)\r
 "Li, Wei",103,0070,1.50,{2},101\r
 "Li, Wei",102,0071,,{1},=1+1\r
@@ -35,10 +35,14 @@ def fill(tmp_path):
 
 
 def test_canvass_export_changes_in_one_column_only(fill, capsys):
-    result, upload = fill(CANVAS.format("", "2", "10.00", ""))
+    result, upload = fill(CANVAS.format("EX", "2", "10.00", ""))
     assert upload == CANVAS.format("8.5", "6", "10", "3.33")
-    assert (result.unmatched, result.no_score, result.changed) == ({}, ["Ben Okri"], {"Wei Li 102": "2"})
-    assert "changed: Wei Li 102 had 2" in capsys.readouterr().out
+    assert (result.unmatched, result.no_score, result.changed) == (
+        {},
+        ["Ben Okri"],
+        {"Ada Lovelace": "EX", "Wei Li 102": "2"},
+    )
+    assert "changed from 2: Wei Li 102" in capsys.readouterr().out
 
 
 def test_a_name_in_two_columns_is_found_and_two_of_one_name_are_not_guessed(fill, capsys):
@@ -69,8 +73,8 @@ def test_columns_that_disagree_fill_nothing_until_one_is_chosen(fill):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"column": "Week 4"}, "no column 'Week 4'.*Week 30"),
-        ({"column": "Week"}, r"Choose from 'Week 30 \(9\)', 'Week 3 \(8\)'"),
+        ({"column": "Week 4"}, "no column 'Week 4'.*Week 3.1"),
+        ({"column": "Week"}, r"Choose from 'Week 3.1 \(9\)', 'Week 3 \(8\)'"),
         ({"out_of": 0}, "out_of"),
         ({"match": "Email"}, "'Email' must name one column"),
         ({"marks": MARKS.replace("60%", "6")}, "line 3 .* has '6' under override"),

@@ -241,7 +241,7 @@ def test_a_step_that_an_error_has_left_with_nothing_to_work_out_earns_nothing():
     z = x * 3
     a = z.relu()
     marks = worksheet(a).check({"z": -1, "a": 0, "da/dz": 0, "da/dx": 0})
-    assert marks.earned == marks.score == 0 and marks["a"].advice.startswith("Your z leaves only 0")
+    assert marks.earned == marks.score == 0 and marks["a"].advice.startswith("After your z, only 0")
 
 
 @pytest.mark.parametrize("kinked", [lambda x: (x * 3 - 0.3).relu(), lambda x: abs(x - 0.1), lambda x: maximum(x, 0.1)])

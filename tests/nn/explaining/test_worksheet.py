@@ -7,6 +7,7 @@ from pytest import approx
 import nn
 from autograd.engine import Value
 from autograd.worksheet import WorksheetWarning, worksheet
+from benchmarks.students import Student, model_case
 
 
 def mazur():
@@ -160,3 +161,28 @@ def test_an_old_weight_is_rounding_only_for_a_student_who_keeps_3_digits_through
     assert mazur().check(key | {"new W⁽¹⁾₁₁": 0.15})["new W⁽¹⁾₁₁"].slips == ("not updated",)
     marks = mazur().check({name: f"{x:.3g}" for name, x in key.items()})
     assert [mark.slips for mark in marks.values() if not mark.is_earned] == [("rounding",)] and marks.score > 0.98
+
+
+@pytest.mark.parametrize(
+    "write", [lambda x: f"{x:.2g}", lambda x: f"{x:.2f}", lambda x: f"{x:.9e}"[: 4 + (x < 0)] + f"{x:.9e}"[-4:]]
+)
+def test_a_student_who_always_shortens_is_not_accused_of_a_slip_that_is_close_by(write):
+    model = nn.MLP(2, [3, 1], "tanh")
+    model.parameter_vector = [-0.7, 0.7, -0.1, -0.9, 0.6, 0.9, 0.2, 0.1, -0.2, -0.4, 0.8, -0.3, 0.5]
+    sheet = nn.worksheet(model, [0.5, -0.5], 2, blank="values")
+    marks = sheet.check({name: write(x) for name, x in answers_of(sheet).items()})
+    assert {slip for mark in marks.values() for slip in mark.slips} <= {"rounding"} and marks.score >= 0.9
+
+
+def test_digits_that_are_cut_off_follow_even_where_the_step_is_tiny():
+    neuron = nn.Neuron(1, "linear", bias=False)
+    neuron.weights = [0.4]
+    assert nn.worksheet(neuron, [0.03], -0.048, lr=0.01).check({"dL/dw1": 0.0036, "new w1": 0.3999})["new w₁"].is_earned
+
+
+def test_one_slip_costs_little_where_rounding_has_saturated_the_hidden_layer():
+    model = nn.MLP(2, [2, 1], "tanh")
+    model.parameter_vector = [-2.5, -3.5, -0.5, -4, -1, 2, 2.5, 1.5, -1.5]
+    sheet, solve = model_case(model, [-0.5, -1.5], [2], "square", 0.1)
+    solve(student := Student(error=("δ⁽²⁾₁", 1.3)))
+    assert student.answers["δ⁽¹⁾₁"] == 0 and sheet.check(student.answers).score >= 0.9

@@ -28,7 +28,7 @@ def open_outputs(path: Path, submissions: list[Submission]) -> tuple[MarksFile, 
     digest = feedback_folder(path) / DIGEST_FILE
     is_as_written = path.is_file() and digest.is_file() and digest.read_bytes() == hash_of(path.read_bytes()).encode()
     table = MarksFile(path, "mistakes", lambda row: row if is_as_written else ())
-    feedback = FeedbackFolder(feedback_folder(path), {x.label: x.feedback_name for x in submissions})
+    feedback = FeedbackFolder(feedback_folder(path), {x.label: x for x in submissions})
     feedback.check()
     table.check([dict.fromkeys(RESULTS) | {"student": x.student, "id": x.id} for x in submissions])
     return table, feedback
@@ -74,7 +74,8 @@ def _row(result: Result, feedback: str) -> dict[str, Any]:
         engine["file"] if engine else None,
         feedback,
     ]
-    return {"student": result.submission.student, "id": result.submission.id} | dict(zip(RESULTS, cells))
+    own = result.submission
+    return {"student": own.student, "id": own.id, "attempt": own.attempt} | dict(zip(RESULTS, cells))
 
 
 def _in_brief(failure: dict[str, Any]) -> str:
