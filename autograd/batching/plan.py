@@ -88,9 +88,8 @@ class Plan:
         self.shared[self.place[constants], 0] = [tape.nodes[i].detail for i in constants]
         self.parameters, term_values = self.shared[:count, 0], self.shared[first_term:, 0]
         self.gradient: Callable[[], Array] = term_values.copy
-        self.gradient_in_place: Callable[[], Array] = term_values.view  # the next run overwrites it
         if gradient and not np.array_equal(owners, np.arange(count)):  # not exactly one term for each, in order
-            self.gradient = self.gradient_in_place = partial(_sum_by_parameter, owners, term_values, count)
+            self.gradient = partial(_sum_by_parameter, owners, term_values, count)
         copies = [
             b.places.size for call in self.loading + self.calls for b in call.blocks if b.varying and b.steps is None
         ]

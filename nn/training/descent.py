@@ -13,7 +13,6 @@ from autograd._core.arrays import Array, Rows
 from autograd.batching.purity.analyser import Analysis
 from autograd.engine import Value
 from nn.optim import SGD, Adam, Optimizer
-from nn.training import wide_adam
 from nn.training.criterion import Mismatch
 from nn.training.history import History, max_path_length
 from nn.training.objective import Objective
@@ -21,7 +20,6 @@ from nn.training.parameter_checks import ParameterChecks
 from nn.training.weights import Weights
 
 StepState = tuple[Array, Any, int]  # the weights, the optimizer's state, and its count of steps
-MAX_STEPS_TOGETHER = 64  # Ctrl-C undoes all the steps that are being taken together
 
 
 class Epoch(NamedTuple):
@@ -138,44 +136,18 @@ class Descent:
         state = self.shuffler.bit_generator.state
         return Epoch(finished, self.shuffler.permutation(self.count), state, [])
 
-    def next_batch(self, steps: int = 1) -> Rows | None:
-        """The rows of the next step or steps, or None for all."""
+    def next_batch(self) -> Rows | None:
+        """The rows of the next step, or None for all."""
         order, start = self.current.order, len(self.current.results) * self.size
-        return None if order is None else order[start : start + steps * self.size]
+        return None if order is None else order[start : start + self.size]
 
     def epoch(self) -> None:
         """Step to the end of this epoch."""
-        left = self.steps_per_epoch - len(self.current.results)
-        can_step_in_place = left > 1 and self._can_step_in_place()
-        while left:
-            if can_step_in_place and len(self.history.path) >= self.max_path_length:  # the path needs every step
-                count = min(left, MAX_STEPS_TOGETHER)
-                self._step_together(count)
-                left -= count
-            else:
-                self.step()
-                left -= 1
+        for _ in range(self.steps_per_epoch - len(self.current.results)):
+            self.step()
 
-    def _can_step_in_place(self) -> bool:
-        replay = self.objective.runner.replay
-        return (
-            wide_adam.suits(self.optimizer)
-            and not callable(self.optimizer.lr)
-            and replay is not None
-            and self.size <= replay.plan(gradient=True).chunk_rows
-        )
-
-    def _step_together(self, count: int) -> None:
-        try:
-            self.step(count)
-        except Mismatch:
-            raise
-        except (ArithmeticError, ValueError):
-            for _ in range(count):  # again, so that only the step that fails is undone
-                self.step()
-
-    def step(self, count: int = 1) -> None:
-        """Update the weights, and record the epoch if this ends it. An error or Ctrl-C undoes all `count` steps."""
+    def step(self) -> None:
+        """Update the weights, and record the epoch if this ends it. An error or Ctrl-C undoes the step."""
         optimizer, epoch = self.optimizer, self.current
         # The parts of a Checkpoint. It is put together only after an error, because a step can be very short.
         before = self.weights.get(), optimizer.state, optimizer.steps
@@ -183,9 +155,8 @@ class Descent:
         attributes = _copy_attributes(optimizer) if hasattr(optimizer, "__dict__") else None
         self.start = self.start or self.checkpoint()
         try:
-            latest = before if count == 1 else self._step_in_place(count - 1)
             result = self.objective(self.weights.theta, self.next_batch(), gradient=True)
-            self.last_good = latest
+            self.last_good = before
             self._update(result.gradient)
             epoch.results.append((result.mean, result.outputs))
             if len(epoch.results) == self.steps_per_epoch:
@@ -199,17 +170,6 @@ class Descent:
                 vars(optimizer).update(attributes)
             raise
 
-    def _step_in_place(self, count: int) -> StepState:
-        """Take steps that leave no way back to the weights in between. They must not end the epoch."""
-        rows = self.next_batch(count)
-        assert rows is not None
-        batches = rows.reshape(count, self.size)
-        theta, state, results = wide_adam.propose_steps(self.optimizer, self.objective, self.weights.get(), batches)
-        step_state = theta, state, self.optimizer.steps + count
-        self._set_step_state(step_state)
-        self.current.results.extend(results)
-        return step_state
-
     def _update(self, gradient: Array) -> None:
         optimizer, weights, history = self.optimizer, self.weights, self.history
         vector = weights.vector() if len(history.path) < self.max_path_length else None
@@ -219,12 +179,9 @@ class Descent:
             optimizer.step()
         else:
             theta = weights.get()
-            if wide_adam.suits(optimizer):
-                theta, state = wide_adam.propose(optimizer, theta, gradient)
-            elif type(optimizer) in (SGD, Adam):
-                theta, state = optimizer.propose(theta, gradient)
-            else:
-                theta, state = optimizer.propose(theta.copy(), gradient)  # a user's rule may change it in place
+            if type(optimizer) not in (SGD, Adam):
+                theta = theta.copy()  # a user's rule may change it in place
+            theta, state = optimizer.propose(theta, gradient)
             weights.set(theta)
             optimizer.state, optimizer.steps = state, optimizer.steps + 1
         if vector is not None:
