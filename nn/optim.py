@@ -117,7 +117,8 @@ class Adam(Optimizer):
         # Both start at 0, so they are too small at first. The step is lr * m_hat / (sqrt(v_hat) + eps), where m_hat is
         # m / m_share and sqrt(v_hat) is sqrt(v) / v_share. Moving those two numbers outside saves work on every weight.
         m_share, v_share = 1 - beta1**t, math.sqrt(1 - beta2**t)
-        return theta - m / (np.sqrt(v) + self.eps * v_share) * (lr * v_share / m_share), (m, v)
+        eps = max(self.eps * v_share, math.ulp(0))  # it must not round to 0
+        return theta - m / (np.sqrt(v) + eps) * (lr * v_share / m_share), (m, v)
 
 
 def _fraction(name: str, x: float) -> float:

@@ -52,7 +52,7 @@ class Replay:
             self.plans[gradient] = Plan(self.tape, gradient)
         return self.plans[gradient]
 
-    def workspace(self, gradient: bool, rows: int) -> Workspace:
+    def _workspace(self, gradient: bool, rows: int) -> Workspace:
         """The workspace for chunks of this many rows."""
         if workspace := self.workspaces.get((gradient, rows)):
             return workspace
@@ -64,7 +64,7 @@ class Replay:
     def _chunk(
         self, plan: Plan, theta: Array, tables: Sequence[Array], rows: Rows | slice | None, count: int, gradient: bool
     ) -> Result:
-        workspace = self.workspace(gradient, count)
+        workspace = self._workspace(gradient, count)
         if workspace.run(tables, rows):
             return Result(plan.shared.item(plan.mean), plan.gradient(), workspace.outputs.copy())
         chunk = rows if isinstance(rows, np.ndarray) else np.arange(len(tables[0]))[rows or slice(None)]

@@ -67,13 +67,13 @@ class Objective:
     def __call__(self, theta: Array | None = None, rows: Rows | None = None, gradient: bool = False) -> Result:
         """The mean and its gradient include the penalties. The outputs of each row do not."""
         result = self.runner.run(theta, self.data, rows, gradient)
-        if not (penalty := self.penalty(theta, result.gradient if gradient else None)):
+        if not (penalty := self._add_penalty(theta, result.gradient if gradient else None)):
             return result
         if not math.isfinite(result.mean + penalty):
             raise OverflowError("the loss with its penalty is too large for a float")
         return Result(result.mean + penalty, result.gradient, result.outputs)
 
-    def penalty(self, theta: Array | None, gradient: Array | None) -> float:
+    def _add_penalty(self, theta: Array | None, gradient: Array | None) -> float:
         """l1·Σ|w| + l2·Σw². Its gradient is added to `gradient`, if that is given. Either may overflow."""
         _, l1, l2 = self.settings
         if not (l1 or l2):

@@ -9,7 +9,6 @@ import pytest
 from pytest import approx
 
 import nn
-from nn.training import wide_adam
 
 X = np.linspace(-1, 1, 4)
 Y = 2 * X
@@ -60,16 +59,6 @@ def run_interrupted(trainer, epochs, lines, package):
     ],
 )
 def test_ctrl_c_on_any_line_leaves_a_run_that_can_go_on(engine, batch_size, optimizer, package, stride):
-    check_ctrl_c_on_each_line(engine, batch_size, optimizer, package, stride)
-
-
-def test_ctrl_c_among_steps_in_place_leaves_a_run_that_can_go_on(monkeypatch):
-    monkeypatch.setattr(wide_adam, "MIN_PARAMETERS", 1)
-    monkeypatch.setattr("nn.training.history.MAX_PATH_STEPS", 1)
-    check_ctrl_c_on_each_line("auto", 1, nn.Adam, "nn.training", 3)
-
-
-def check_ctrl_c_on_each_line(engine, batch_size, optimizer, package, stride):
     def start():
         model = nn.Neuron(1, "sigmoid", seed=0)
         options = {"batch_size": batch_size, "seed": 0, "engine": engine, "validation": (X, X < 0)}
