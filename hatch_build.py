@@ -21,8 +21,9 @@ class ShareTheName(BuildHookInterface):
         self.scratch = TemporaryDirectory()
         root, scratch = Path(self.root), Path(self.scratch.name)
         (scratch / "chainrule.pth").write_text("import _chainrule\n")
+        (scratch / "chainrule.start").write_text("_chainrule:install\n")  # Python 3.15 reads this instead (PEP 829)
         shutil.copy(root / "nn/_import_hook.py", scratch / "_chainrule.py")
-        files = {str(scratch / name): name for name in ("chainrule.pth", "_chainrule.py")}
+        files = {str(scratch / name): name for name in ("chainrule.pth", "chainrule.start", "_chainrule.py")}
         if version == "editable":  # it uses the rest of the checkout as it is
             build_data["force_include_editable"] |= files
             return

@@ -27,10 +27,6 @@ def _give_way() -> bool:
 
 
 if not _give_way():
-    from autograd.batching import batched
-    from autograd.calculus import forward_grad, grad, gradcheck, hessian
-    from autograd.cost import count_operations
-    from autograd.drawing import draw
     from autograd.engine import Op, Value, VariadicOp, topological_order
     from autograd.functions import (
         arccos,
@@ -63,17 +59,35 @@ if not _give_way():
         tanh,
         total,
     )  # isort: skip  # fmt: skip
-    from autograd.stepping import explain
 
     if TYPE_CHECKING:
+        from autograd.batching import batched  # type: ignore[no-redef]  # mypy takes it for the module
+        from autograd.calculus import forward_grad, grad, gradcheck, hessian
+        from autograd.cost import count_operations
+        from autograd.drawing import draw
         from autograd.grading import check_engine
+        from autograd.stepping import explain
     else:
+        _TOOLS = {
+            "batching": ["batched"],
+            "calculus": ["forward_grad", "grad", "gradcheck", "hessian"],
+            "cost": ["count_operations"],
+            "drawing": ["draw"],
+            "grading": ["check_engine"],
+            "stepping": ["explain"],
+        }
 
         def __getattr__(name: str) -> object:
-            """The grader is imported when it is first used."""
-            if name == "check_engine":
-                return _import_module("autograd.grading").check_engine
+            """A tool is imported when it is first used."""
+            for home, names in _TOOLS.items():
+                if name == home or name in names:
+                    module = _import_module(f"autograd.{home}")
+                    globals().update({tool: getattr(module, tool) for tool in names})
+                    return globals()[name]
             raise AttributeError(f"module 'autograd' has no attribute {name!r}")
+
+        def __dir__() -> list[str]:
+            return sorted({*globals(), *__all__})
 
 
 __all__ = [

@@ -110,6 +110,16 @@ class Value(ValueBase):
     def softplus(self) -> Value: return softplus.apply(self)
     def relu(self) -> Value: return relu.apply(self)
     def leaky_relu(self, slope: Value | float = 0.01) -> Value: return leaky.apply(self, slope)
+    def tan(self) -> Value: return tan.apply(self)
+    def arcsin(self) -> Value: return arcsin.apply(self)
+    def arccos(self) -> Value: return arccos.apply(self)
+    def arctan(self) -> Value: return arctan.apply(self)
+    def sinh(self) -> Value: return sinh.apply(self)
+    def cosh(self) -> Value: return cosh.apply(self)
+    def log2(self) -> Value: return log2.apply(self)
+    def log10(self) -> Value: return log10.apply(self)
+    def log1p(self) -> Value: return log1p.apply(self)
+    def expm1(self) -> Value: return expm1.apply(self)
     # fmt: on
 
 
@@ -214,6 +224,18 @@ leaky = Op(
     lambda x, slope, out: -relu(-x),
     vectorized=lambda x, slope: np.where(x > 0, x, slope * x),
 )
+
+# The rest of the functions on a calculator.
+tan = Op("tan", math.tan, lambda x, out: 1 + out**2, vectorized=np.tan)
+arcsin = Op("arcsin", math.asin, lambda x, out: 1 / sqrt((1 - x) * (1 + x)), vectorized=np.arcsin)
+arccos = Op("arccos", math.acos, lambda x, out: -1 / sqrt((1 - x) * (1 + x)), vectorized=np.arccos)
+arctan = Op("arctan", math.atan, lambda x, out: 1 / (1 + x * x), vectorized=np.arctan)
+sinh = Op("sinh", math.sinh, lambda x, out: cosh(x), vectorized=np.sinh)
+cosh: Op = Op("cosh", math.cosh, lambda x, out: sinh(x), vectorized=np.cosh)
+log2 = Op("log2", math.log2, lambda x, out: 1 / (x * math.log(2)), vectorized=np.log2)
+log10 = Op("log10", math.log10, lambda x, out: 1 / (x * math.log(10)), vectorized=np.log10)
+log1p = Op("log1p", math.log1p, lambda x, out: 1 / (1 + x), vectorized=np.log1p)  # log(1 + x), exact for a tiny x
+expm1 = Op("expm1", math.expm1, lambda x, out: exp(x), vectorized=np.expm1)  # exp(x) - 1, likewise
 
 # ---- 3. The order
 

@@ -6,7 +6,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -18,17 +17,27 @@ from autograd.engine import (
     Op,
     Value,
     VariadicOp,
+    arccos,
+    arcsin,
+    arctan,
     cos,
+    cosh,
     exp,
+    expm1,
     leaky,
     log,
+    log1p,
+    log2,
+    log10,
     relu,
     sigmoid,
     sign,
     sin,
+    sinh,
     softplus,
     sqrt,
     step,
+    tan,
     tanh,
 )
 
@@ -40,59 +49,7 @@ __all__ = [
 
 Scalar = Value | float
 
-tan = Op("tan", math.tan, lambda x, out: 1 + out**2, vectorized=np.tan)
-arcsin = Op("arcsin", math.asin, lambda x, out: 1 / sqrt((1 - x) * (1 + x)), vectorized=np.arcsin)
-arccos = Op("arccos", math.acos, lambda x, out: -1 / sqrt((1 - x) * (1 + x)), vectorized=np.arccos)
-arctan = Op("arctan", math.atan, lambda x, out: 1 / (1 + x * x), vectorized=np.arctan)
-sinh = Op("sinh", math.sinh, lambda x, out: cosh(x), vectorized=np.sinh)
-cosh: Op = Op("cosh", math.cosh, lambda x, out: sinh(x), vectorized=np.cosh)
-log2 = Op("log2", math.log2, lambda x, out: 1 / (x * math.log(2)), vectorized=np.log2)
-log10 = Op("log10", math.log10, lambda x, out: 1 / (x * math.log(10)), vectorized=np.log10)
-log1p = Op("log1p", math.log1p, lambda x, out: 1 / (1 + x), vectorized=np.log1p)  # log(1 + x), exact for a tiny x
-expm1 = Op("expm1", math.expm1, lambda x, out: exp(x), vectorized=np.expm1)  # exp(x) - 1, likewise
-
-MORE = (tan, arcsin, arccos, arctan, sinh, cosh, log2, log10, log1p, expm1)
-for _op in MORE:  # np.tan(x) calls x.tan()
-    setattr(Value, _op.name, lambda x, op=_op: op.apply(x))
-
-# 1 where a > b, 0 where a < b, and half at a tie. Comparing by subtraction could overflow.
-exceeds = Op(
-    "exceeds",
-    lambda a, b: 0.5 if a == b else float(a > b),
-    lambda a, b, out: 0.0,
-    lambda a, b, out: 0.0,
-    vectorized=lambda a, b: (a > b) + 0.5 * (a == b),
-)
-equal = Op("equal", lambda a, b: float(a == b), lambda *at: 0.0, lambda *at: 0.0, vectorized=np.equal)
-
-
-def _shared_by_ties(xs: Sequence[Any], out: Any) -> list[Any]:
-    """The partials of a maximum or a minimum: inputs that tie for it share the gradient equally."""
-    hits = [equal(x, out) for x in xs]
-    count = total(hits)
-    return [hit / count for hit in hits]
-
-
-class _MaxOrMin(Op):
-    """An Op of two inputs that also takes one list."""
-
-    def __init__(self, name: str, pick: Any, *partials: Any, vectorized: Any) -> None:
-        super().__init__(name, pick, *partials, vectorized=vectorized)
-        self.of_list = VariadicOp(name, pick, _shared_by_ties, vectorized=vectorized.reduce)
-
-    def __call__(self, *inputs: Any) -> Any:
-        if len(inputs) == 1 and arguments.is_many(inputs[0]):
-            return self.of_list(*_nonempty(self.name, inputs[0]))
-        return super().__call__(*inputs)
-
-
-maximum = _MaxOrMin(
-    "maximum", max, lambda a, b, out: exceeds(a, b), lambda a, b, out: exceeds(b, a), vectorized=np.maximum
-)
-minimum = _MaxOrMin(
-    "minimum", min, lambda a, b, out: exceeds(b, a), lambda a, b, out: exceeds(a, b), vectorized=np.minimum
-)
-maximum_op, minimum_op = maximum.of_list, minimum.of_list  # so that a pickle can find them by name
+MORE = (tan, arcsin, arccos, arctan, sinh, cosh, log2, log10, log1p, expm1)  # those that a small engine leaves out
 
 
 def split_dot(inputs: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any], Sequence[Any]]:
@@ -179,6 +136,55 @@ def softmax(xs: Iterable[Scalar]) -> list[Any]:
     return [power / whole for power in powers]
 
 
+def _nonempty(name: str, xs: Iterable[Scalar]) -> list[Scalar]:
+    xs = [x if isinstance(x, Value) else arguments.number(x) for x in arguments.flat(f"the input of {name}", xs)]
+    if not xs:
+        raise ValueError(f"{name} needs at least one number")
+    return xs
+
+
+# ---- Choosing among numbers, without an `if`, so that it works on batches too. A first reading can stop here.
+
+# 1 where a > b, 0 where a < b, and half at a tie. Comparing by subtraction could overflow.
+exceeds = Op(
+    "exceeds",
+    lambda a, b: 0.5 if a == b else float(a > b),
+    lambda a, b, out: 0.0,
+    lambda a, b, out: 0.0,
+    vectorized=lambda a, b: (a > b) + 0.5 * (a == b),
+)
+equal = Op("equal", lambda a, b: float(a == b), lambda *at: 0.0, lambda *at: 0.0, vectorized=np.equal)
+
+
+def _shared_by_ties(xs: Sequence[Any], out: Any) -> list[Any]:
+    """The partials of a maximum or a minimum: inputs that tie for it share the gradient equally."""
+    hits = [equal(x, out) for x in xs]
+    count = total(hits)
+    return [hit / count for hit in hits]
+
+
+class _MaxOrMin(Op):
+    """An Op of two inputs that also takes one list."""
+
+    def __init__(self, name: str, pick: Any, *partials: Any, vectorized: Any) -> None:
+        super().__init__(name, pick, *partials, vectorized=vectorized)
+        self.of_list = VariadicOp(name, pick, _shared_by_ties, vectorized=vectorized.reduce)
+
+    def __call__(self, *inputs: Any) -> Any:
+        if len(inputs) == 1 and arguments.is_many(inputs[0]):
+            return self.of_list(*_nonempty(self.name, inputs[0]))
+        return super().__call__(*inputs)
+
+
+maximum = _MaxOrMin(
+    "maximum", max, lambda a, b, out: exceeds(a, b), lambda a, b, out: exceeds(b, a), vectorized=np.maximum
+)
+minimum = _MaxOrMin(
+    "minimum", min, lambda a, b, out: exceeds(b, a), lambda a, b, out: exceeds(a, b), vectorized=np.minimum
+)
+maximum_op, minimum_op = maximum.of_list, minimum.of_list  # so that a pickle can find them by name
+
+
 def lookup(table: Any, index: Scalar) -> Any:
     """table[index]: an item of a list, or a row of a table as a list. Unlike indexing, it can be traced for batching.
 
@@ -215,12 +221,5 @@ index_op = Op(
     _index,
     lambda *at: 0.0,
     lambda *at: 0.0,
-    vectorized=lambda k, count: k / ((np.floor(abs(k)) == k) & (k < count)),  # not finite where refused
+    vectorized=lambda k, count: np.where((np.floor(abs(k)) == k) & (k < count), k, np.nan),  # NaN refuses a row
 )
-
-
-def _nonempty(name: str, xs: Iterable[Scalar]) -> list[Scalar]:
-    xs = [x if isinstance(x, Value) else arguments.number(x) for x in arguments.flat(f"the input of {name}", xs)]
-    if not xs:
-        raise ValueError(f"{name} needs at least one number")
-    return xs

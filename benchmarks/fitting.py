@@ -10,7 +10,6 @@ from sklearn.datasets import load_digits, make_classification, make_moons
 from sklearn.neural_network import MLPClassifier
 
 import nn
-from autograd.engine import Value
 from benchmarks.scalar import Job
 
 
@@ -161,15 +160,7 @@ def batches(side: str, data: str, hidden: list[int], size: int, epochs: int, l2:
         curve = _numpy_adam([X.shape[1], *hidden, classes], X, y, size, rate, epochs)
         return float(curve[-1] < curve[0] / 3)
 
-    def by_hand_with_values() -> float:
-        """The same, while a labelled Value exists for each weight. Nothing else of chainrule runs."""
-        sizes = [X.shape[1], *hidden, classes]
-        values = [Value(0.5, role="parameter") for nin, nout in pairwise(sizes) for _ in range((nin + 1) * nout)]
-        for k, value in enumerate(values):
-            value.label = str(k)
-        return by_hand()
-
-    return {"chainrule": ours, "scikit-learn": theirs, "numpy": by_hand, "numpy + Values": by_hand_with_values}[side]
+    return {"chainrule": ours, "scikit-learn": theirs, "numpy": by_hand}[side]
 
 
 def _numpy_adam(sizes: list[int], X: Any, y: Any, size: int, lr: float, epochs: int) -> list[float]:

@@ -27,7 +27,7 @@ COMPARISONS: list[tuple[str, list[str], list[dict[str, Any]]]] = [
     ("scalar.products", SCALAR, [{}]),
     ("fitting.moons", ARRAYS, [{}]),
     ("fitting.digits", ARRAYS, [{}, {"hidden": [48, 24], "rows": 1000}]),
-    ("fitting.batches", [*SKLEARN, "numpy", "numpy + Values"], [
+    ("fitting.batches", [*SKLEARN, "numpy"], [
         {"data": "2000x784x10", "hidden": [64], "size": 64, "epochs": 30},
         {"data": "2000x784x10", "hidden": [64], "size": 64, "epochs": 150},
         {"data": "3000x300x5", "hidden": [100, 40], "size": 100, "epochs": 15},

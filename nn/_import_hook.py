@@ -1,7 +1,7 @@
 """Let Python find our modules when PyPI's unrelated autograd package has the name `autograd`.
 
 `import nn` runs this file. So does Python itself as it starts: hatch_build.py installs a copy as _chainrule.py, with a
-.pth file that imports it. That is why it imports so little at the top.
+.pth file and a .start file that name it. That is why it imports so little at the top.
 """
 
 import os
@@ -60,4 +60,9 @@ def grade() -> None:
     main()
 
 
-sys.meta_path.append(Finder())  # type: ignore[arg-type]
+def install() -> None:
+    if not any(isinstance(finder, Finder) for finder in sys.meta_path):
+        sys.meta_path.append(Finder())  # type: ignore[arg-type]
+
+
+install()

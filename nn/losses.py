@@ -43,7 +43,8 @@ def perceptron(score: Scalar, label: Scalar) -> Any:
     >>> perceptron(2.0, -1)
     2.0
     """
-    return ramp(multiply(-label_checks.checked(label_checks.signed, label), score))
+    y = label_checks.signed(label)
+    return ramp(multiply(-y, score))  # ramp(x) is max(0, x)
 
 
 def hinge(score: Scalar, label: Scalar) -> Any:
@@ -52,7 +53,8 @@ def hinge(score: Scalar, label: Scalar) -> Any:
     >>> hinge(0.25, 1)
     0.75
     """
-    return relu(1 - multiply(label_checks.checked(label_checks.signed, label), score))
+    y = label_checks.signed(label)
+    return relu(1 - multiply(y, score))
 
 
 def cross_entropy(p: Scalar, label: Scalar) -> Any:
@@ -63,10 +65,10 @@ def cross_entropy(p: Scalar, label: Scalar) -> Any:
     """
     if arrays.is_array(p) or arrays.is_array(label):
         return arrays.elementwise(cross_entropy, (p, label))
-    y = label_checks.checked(label_checks.binary, label)
+    y = label_checks.binary(label)
     if stable_cross_entropy.is_needed(p):  # log(1 - p) loses its digits as p gets close to 1
         return stable_cross_entropy.of_sigmoid(p, y)
-    p = label_checks.checked(label_checks.probability, p)
+    p = label_checks.probability(p)
     if isinstance(y, Value):
         return -log(y * p + (1 - y) * (1 - p))
     return -log(p if y == 1 else 1 - p)
@@ -81,7 +83,7 @@ def softmax_cross_entropy(scores: Sequence[Scalar], label: Scalar) -> Any:
     if not arguments.is_many(scores):
         raise TypeError("softmax_cross_entropy takes a list with one score a class. For one output, use cross_entropy")
     scores = arguments.flat("the scores", scores)
-    return stable_cross_entropy.from_scores(scores, label_checks.checked(label_checks.class_number, label, len(scores)))
+    return stable_cross_entropy.from_scores(scores, label_checks.class_number(label, len(scores)))
 
 
 def l1(weights: Module | Iterable[Scalar]) -> Any:

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 import nn
-from autograd._core.arguments import choice
 from autograd.calculus import grad, gradcheck
 from autograd.engine import Op, Value
 from autograd.grading import check_engine, check_network
@@ -47,7 +46,9 @@ class Unanswered(Exception):
 
 def check(number: str, answer: Any, *context: Any) -> Verdict:
     """Try an answer to the exercise with that number."""
-    test = CHECKS[choice("exercise", str(number), CHECKS)]
+    if str(number) not in CHECKS:
+        raise ValueError(f"unknown exercise {str(number)!r}: choose from {', '.join(map(repr, CHECKS))}")
+    test = CHECKS[str(number)]
     try:
         test(given(answer), *context)
     except Unanswered:

@@ -37,17 +37,6 @@ class ValueBase:
         label: str
         _data: float
         _grad: float | None
-        # autograd.functions adds these.
-        tan: Callable[[], Self]
-        arcsin: Callable[[], Self]
-        arccos: Callable[[], Self]
-        arctan: Callable[[], Self]
-        sinh: Callable[[], Self]
-        cosh: Callable[[], Self]
-        log2: Callable[[], Self]
-        log10: Callable[[], Self]
-        log1p: Callable[[], Self]
-        expm1: Callable[[], Self]
 
         @property
         def data(self) -> float: ...

@@ -21,7 +21,6 @@ class BoxContents:
     blank_values: Set[Value] = frozenset()
     blank_grads: Set[Value] = frozenset()
     remarks: Mapping[Value, str] = field(default_factory=dict)  # highlighted text to add to a node's box
-    full_size: bool = False  # make numbers as large as blanks, so that an answer key matches its worksheet
 
 
 def box_contents(shown: Subgraph, grads: Mapping[Value, float], blank: Blank = None) -> BoxContents:

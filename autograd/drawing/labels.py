@@ -58,14 +58,14 @@ class DotLabels:
         name = _text(self.names[node], bold=True, size=15) + "&nbsp;=&nbsp;" if node in self.names else ""
         extras = []
         has_changed = self.numbers[node] != node.data and not math.isnan(node.data)
-        if has_changed and not (is_blank or contents.full_size or node in contents.blank_grads):
+        if has_changed and not (is_blank or node in contents.blank_grads):
             extras.append(_cell(_text(f"now {self.notation.numeral(node.data)}", colour=theme.muted, size=11)))
         if node in contents.blank_grads:
             extras.append(_writing_space("grad", theme))
         elif node in contents.grads:
             colour = gradient_colour(contents.grads[node], self.largest, theme)
             words = f"grad {self.notation.numeral(contents.grads[node])}"
-            extras.append(_writing_space(words, theme) if contents.full_size else _cell(words, colour))
+            extras.append(_cell(words, colour))
         if node in contents.remarks:
             extras.append(_cell(_text(contents.remarks[node], bold=True, colour=theme.paper), theme.highlight))
         if node.op is None:
@@ -75,7 +75,7 @@ class DotLabels:
         cells = [f'<td port="t{k}" bgcolor="{theme.operation}">{row}</td>' for k, row in enumerate(rows)]
         if weights and self.is_unit(node):
             cells = [*self._neuron_cells(node), *cells]
-        result = _writing_space(f"= {value}", theme) if is_blank or contents.full_size else _cell(_text(f"= {value}"))
+        result = _writing_space(f"= {value}", theme) if is_blank else _cell(_text(f"= {value}"))
         return _table([[cell] for cell in (*cells, result, *extras)])
 
     def edges(self, node: Value, local: bool, weights: bool) -> Iterator[tuple[Value, str, str | None]]:

@@ -29,7 +29,7 @@ from autograd.worksheet.problem import (
     left_blank,
     rounded_copy,
 )
-from autograd.worksheet.sheet import Worksheet, WorksheetWarning
+from autograd.worksheet.sheet import Worksheet, WorksheetWarning, checked_and_saved
 
 __all__ = ["Mark", "Marks", "Question", "Worksheet", "WorksheetWarning", "worksheet"]
 
@@ -51,8 +51,6 @@ def worksheet(
     >>> [(question.name, question.answer) for question in worksheet(y, wrt=w).questions]
     [('y', 6.0), ('∂y/∂w', 2.0)]
     """
-    if key is not None and path is None:
-        raise ValueError("a key goes with a sheet: give the sheet's path too")
     nodes = _nodes_of(node_of("y", y))
     on_routes = nodes if wrt is None else between([node_of("wrt", wrt)], y)
     if wrt is not None and (wrt is y or wrt not in set(nodes)):
@@ -73,10 +71,7 @@ def worksheet(
         raise ValueError("blank lists a Value that is not on this sheet")
     asked = left_blank(quantities, chosen, {copies[node] for node in on_routes})
     problem = Problem(copies[y], quantities, asked, digits)
-    sheet = Worksheet(problem, GraphFigure(problem), title, instructions, weights)
-    if path is not None:
-        sheet.save(path, key)
-    return sheet
+    return checked_and_saved(Worksheet(problem, GraphFigure(problem), title, instructions, weights), path, key)
 
 
 def _nodes_of(y: Value) -> list[Value]:

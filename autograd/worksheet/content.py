@@ -11,6 +11,7 @@ from autograd._core import arguments
 from autograd._display.names import printable
 from autograd.worksheet import flaws
 from autograd.worksheet.checking import Checker
+from autograd.worksheet.explanations import Solution
 from autograd.worksheet.figure import Figure
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Question
 from autograd.worksheet.skills import WEIGHTS
@@ -56,6 +57,10 @@ class SheetContent:
             number = {VALUE: leaf.data, GRADIENT: gradient, UPDATE: leaf.data - (self.problem.lr or 0) * gradient}[kind]
             parts.append(f"{number + 0.0:.{self.digits}g}")
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:12]
+
+    def solutions(self) -> list[Solution]:
+        """One for each question. They are not kept, since a whole class's sheets are in memory together."""
+        return [Solution(self.problem, question.quantity) for question in self.questions]
 
     def task(self) -> list[str]:
         """What the student is told to do, in paragraphs: the teacher's words, and then ours."""

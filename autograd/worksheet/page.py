@@ -25,20 +25,20 @@ from autograd.worksheet.figure import SheetScene
 from autograd.worksheet.problem import GRADIENT, UPDATE, Question
 
 
-def question_scene(sheet: SheetContent) -> SheetScene:
+def question_scene(sheet: SheetContent, solutions: list[Solution]) -> SheetScene:
     """A first frame with the task, a frame for each question, and a last frame. Nothing in it depends on an answer."""
-    built, problem, figure = sheet.figure.on_screen(), sheet.problem, sheet.figure
+    built, figure = sheet.figure.on_screen(), sheet.figure
     scene = built.scene
     lines = [prose(words) for words in (*sheet.task(), *figure.formulas())]
     start = Frame(sheet.title, lines, states=[(k, "computed") for k in range(len(scene.boxes))])
     built.focus(start, None, ())
     scene.frames.append(start)
-    for k, question in enumerate(sheet.questions, 1):
+    for k, (question, solution) in enumerate(zip(sheet.questions, solutions), 1):
         quantity = question.quantity
         lines = [_ask(sheet, question), *map(prose, figure.context(quantity))]
         frame = Frame(f"Question {k} of {len(sheet.questions)}", lines, reverse=quantity.kind == GRADIENT)
         frame.colour_names = [(built.slots[quantity].cell, "local")]
-        built.focus(frame, quantity, Solution(problem, quantity).working.uses)
+        built.focus(frame, quantity, solution.working.uses)
         scene.frames.append(frame)
     end = Frame("Done", [])
     built.focus(end, None, ())
@@ -53,9 +53,10 @@ def _ask(sheet: SheetContent, question: Question) -> list[Term]:
 
 def practice_page(sheet: SheetContent) -> str:
     """A complete page that checks each answer. It has every reply ready, and only looks one up."""
-    built, notation, questions = question_scene(sheet), UnicodeNotation(sheet.digits), []
-    for question, next_frame in zip(sheet.questions, built.scene.frames[2:]):
-        slot, solution = built.slots[question.quantity], Solution(sheet.problem, question.quantity)
+    solutions, notation, questions = sheet.solutions(), UnicodeNotation(sheet.digits), []
+    built = question_scene(sheet, solutions)
+    for question, solution, next_frame in zip(sheet.questions, solutions, built.scene.frames[2:]):
+        slot = built.slots[question.quantity]
         next_frame.texts.append((slot.cell, slot.prefix + notation.numeral(question.answer)))
         for write in (solution.rule, solution.worked):  # the two hints
             built.scene.details.append(Frame("", typeset(write, sheet.digits)))
@@ -69,11 +70,15 @@ def hand_in_data(sheets: Sequence[SheetContent], title: str, about: dict[str, An
     """What a page needs for one student's marked work. It has no answers, and no name. `about` describes the CSV."""
     scenes, questions = [], []
     for k, sheet in enumerate(sheets, 1):
-        built = question_scene(sheet)
-        built.scene.frames[0].title = f"{title}, sheet {k} of {len(sheets)}" if len(sheets) > 1 else title
+        built = question_scene(sheet, sheet.solutions())
+        built.scene.frames[0].title = numbered_title(title, k, len(sheets))
         scenes.append(player.payload(built.scene))
         questions.append([_place(built, question, k) for k, question in enumerate(sheet.questions, 1)])
     return _with_sheet(scenes[0], title, about | {"questions": questions, "otherScenes": scenes[1:]})
+
+
+def numbered_title(title: str, k: int, count: int) -> str:
+    return f"{title}, sheet {k} of {count}" if count > 1 else title
 
 
 def hand_in_page(data: dict[str, Any], student: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,7 @@ from typing import Any
 from autograd._display.files import FilePath, format_of, write_atomically
 from autograd.worksheet import page
 from autograd.worksheet.content import SheetContent
-from autograd.worksheet.figure import Figure
 from autograd.worksheet.marks import Marks
-from autograd.worksheet.problem import Problem
 
 
 class WorksheetWarning(UserWarning):
@@ -31,13 +28,6 @@ class Worksheet(SheetContent):
     >>> marks["y"].verdict, marks["∂y/∂w"].slips, marks["∂y/∂x"].verdict
     ('right', ('wrong operand',), 'blank')
     """
-
-    def __init__(
-        self, problem: Problem, figure: Figure, title: str, instructions: str, weights: Mapping[str, float] | None
-    ) -> None:
-        super().__init__(problem, figure, title, instructions, weights)
-        if self.flaw:
-            warnings.warn(f"{self.flaw}. Choose other numbers", WorksheetWarning, stacklevel=3)
 
     def check(self, answers: Any) -> Marks:
         """Mark a dict of answers by name. Names and numbers may be typed as on a keyboard: {"dL/dw": "-3/2"}."""
@@ -82,3 +72,14 @@ class Worksheet(SheetContent):
         }
         body = ["\n  ".join([heading, *lines]) for heading, lines in sections.items()]
         return "\n".join([self.title, *self.task(), *body])
+
+
+def checked_and_saved(sheet: Worksheet, path: FilePath | None, key: FilePath | None) -> Worksheet:
+    """The last step of both `worksheet` functions."""
+    if key is not None and path is None:
+        raise ValueError("a key goes with a sheet: give the sheet's path too")
+    if sheet.flaw:
+        warnings.warn(f"{sheet.flaw}. Choose other numbers", WorksheetWarning, stacklevel=3)
+    if path is not None:
+        sheet.save(path, key)
+    return sheet

@@ -11,7 +11,6 @@ from autograd._display.notation import MOST_TERMS, Notation
 from autograd._graph.traversal import between
 from autograd.engine import Op, Value, as_value, log, topological_order
 from autograd.functions import dot, logsumexp
-from autograd.worksheet import Worksheet
 from autograd.worksheet.problem import (
     GRADIENT,
     UPDATE,
@@ -22,6 +21,7 @@ from autograd.worksheet.problem import (
     left_blank,
     printable_number,
 )
+from autograd.worksheet.sheet import Worksheet, checked_and_saved
 from nn import losses
 from nn._model import node_names, shapes
 from nn._model.layered import LayeredModel, standard_layers
@@ -56,8 +56,6 @@ def worksheet(
     >>> [(question.name, question.answer) for question in worksheet(line, [3], target=1, lr=0.01).questions]
     [('z', 6.0), ('a', 6.0), ('L', 25.0), ('δ', 10.0), ('∂L/∂w₁', 30.0), ('new w₁', 1.7)]
     """
-    if key is not None and path is None:
-        raise ValueError("a key goes with a sheet: give the sheet's path too")
     if target is None:
         raise ValueError("a worksheet needs a target, to make a loss")
     if lr is not None and arguments.number(lr) <= 0:
@@ -88,10 +86,7 @@ def worksheet(
     asked = left_blank(names, blank, on_routes)
     problem = Problem(L, names, asked, digits, lr, network.transposed(), dict(zip(outputs, wanted)))
     figure = NetworkFigure(problem, network.inputs, network.layers, targets)
-    sheet = Worksheet(problem, figure, title, instructions, weights)
-    if path is not None:
-        sheet.save(path, key)
-    return sheet
+    return checked_and_saved(Worksheet(problem, figure, title, instructions, weights), path, key)
 
 
 class _Copy:

@@ -22,6 +22,19 @@ MIN_PROGRESS = 0.1  # the fraction of a constant prediction's error that a model
 SAMPLE_ROWS = 1000  # rows on which to look for dead units
 
 
+@np.errstate(all="ignore")
+def loss_of_best_constant(loss: str, Y: Array) -> float:
+    """The mean of a named loss for the best answer that ignores the inputs. A classifier's Y must be one column."""
+    if loss == "square":
+        return float(Y.var(axis=0).sum())
+    if loss == "absolute":
+        return float(np.abs(Y - np.median(Y, axis=0)).mean(axis=0).sum())
+    shares = np.unique(Y, return_counts=True)[1] / len(Y)
+    if loss == "hinge":
+        return float(2 * (1 - shares.max()))
+    return 0.0 if loss == "perceptron" else float(-np.sum(shares * np.log(shares)))
+
+
 class RunWarnings:
     """Looks for problems after each run of a Trainer. It gives at most one warning."""
 
@@ -63,12 +76,7 @@ class RunWarnings:
         Y = self.Y
         if self.criterion.classifies:
             return float(np.mean([1 - np.unique(column, return_counts=True)[1].max() / len(Y) for column in Y.T]))
-        with np.errstate(over="ignore"):
-            if self.criterion.name == "square":
-                return float(Y.var(axis=0).sum())
-            if self.criterion.name == "absolute":
-                return float(np.abs(Y - np.median(Y, axis=0)).mean(axis=0).sum())
-        return None
+        return loss_of_best_constant(self.criterion.name, Y) if self.criterion.name else None
 
     def _made_progress(self, history: History) -> bool:
         """Whether the model beats the best constant prediction. Even a saturated network can learn that constant."""

@@ -174,7 +174,7 @@ class Assignment:
         def pages() -> Iterator[Any]:
             for student, sheets in progress_bar(self.sheets.items(), "keys" if is_key else "sheets to print", True):
                 for k, sheet in enumerate(sheets, 1):
-                    title = f"{self.title}, sheet {k} of {len(sheets)}" if len(sheets) > 1 else self.title
+                    title = page.numbered_title(self.title, k, len(sheets))
                     yield from printing.pages_of(sheet, is_key, title, names[student], self.versions[student])
 
         return printing.pdf(pages())

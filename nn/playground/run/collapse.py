@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from autograd._core.arrays import Array
 from autograd._display.notation import UnicodeNotation
 from nn.playground.run.preprocessing import PreparedData
 from nn.playground.run.record import Collapse, CurvePoint, Edit, Record
-from nn.training.run_warnings import SCALE_LIMIT
+from nn.training.run_warnings import SCALE_LIMIT, loss_of_best_constant
 
 DIVERGENCE_FACTOR = 10_000  # a loss that grows this many times is reported at once
 PATIENCE = 20  # a smaller rise must last this many steps, since healthy training has short spikes
@@ -23,7 +20,7 @@ class CollapseDetector:
 
     def __init__(self, prepared: PreparedData, loss: str, typical_loss: float) -> None:
         self.largest_input, self.typical_loss = prepared.largest_input, typical_loss
-        self.constant_loss = _loss_of_best_constant(loss, prepared.y[prepared.training])
+        self.constant_loss = loss_of_best_constant(loss, prepared.y[prepared.training])
 
     def divergence(self, record: Record, loss: float) -> str:
         """What the loss did, if it is so large that training cannot go on. Otherwise ""."""
@@ -105,16 +102,3 @@ def _causes(record: Record, good_step: int) -> list[Edit]:
         in_use = [edit for edit in risky if values.get(str(edit.target)) == edit.value]
         suspects = [edit for edit in reversed(in_use) if edit.step >= good_step - BLAME_STEPS]
     return [edit for edit in suspects if edit.step == suspects[0].step]
-
-
-@np.errstate(all="ignore")
-def _loss_of_best_constant(loss: str, y: Array) -> float:
-    """The mean loss of the best answer that ignores the inputs. It is 0 for the perceptron loss."""
-    if loss == "square":
-        return float(np.var(y))
-    if loss == "absolute":
-        return float(np.mean(np.abs(y - np.median(y))))
-    shares = np.unique(y, return_counts=True)[1] / len(y)
-    if loss == "hinge":
-        return float(2 * (1 - shares.max()))
-    return 0.0 if loss == "perceptron" else float(-np.sum(shares * np.log(shares)))
