@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from autograd._display.files import FilePath
 from autograd._graph import node_data
 from autograd.engine import Value
 from nn._data import model_inputs
-from nn._model import prediction, shapes
+from nn._model import prediction, saving, shapes
+from nn._model.inventory import ModuleBase, children
 
 _PLAIN = (str, bool, int, float)  # these hold no parameters
 
 
-class Module:
+class Module(ModuleBase):
     """A function with parameters. A subclass stores Values and other Modules as attributes, and defines `forward`.
 
     >>> class Line(Module):
@@ -70,11 +67,7 @@ class Module:
         ...     nn.load(f"{folder}/neuron.json")
         Neuron(2, activation='tanh')
         """
-        save_function(self, path, example)  # noqa: F821 (see below)
-
-
-# nn.storage sets this when nn is imported. It builds on this file, so this file cannot import it.
-save_function: Callable[[Module, FilePath, Any], None]
+        saving.save(self, path, example)
 
 
 def evaluate(model: Module, stages: list[Any], X: Any, engine: str) -> Any:
@@ -89,7 +82,6 @@ class Contents(NamedTuple):
 
     modules: list[Module]
     values: list[Value]
-    objects: list[Any]  # the modules, containers and other objects: all but Values, numbers and text
     has_set: bool  # whether a set holds any Value or Module
 
     @property
@@ -98,19 +90,6 @@ class Contents(NamedTuple):
         if self.has_set:
             raise TypeError("keep parameters in a list, not a set: a set's order changes from run to run")
         return [x for x in self.values if x.op is None and x.role != "constant"]
-
-
-def children(item: Any) -> dict[Any, Any] | Sequence[Any] | None:
-    """What is directly inside a Module or a container, by key or by position. It is None for any other object."""
-    if isinstance(item, Module):
-        return vars(item)
-    if isinstance(item, (list, tuple, deque, dict)):
-        return item
-    if isinstance(item, Mapping):
-        return dict(item)
-    if getattr(item, "dtype", None) == "O":  # an array of objects
-        return list(np.atleast_1d(np.asarray(item)))
-    return None
 
 
 def everything_in(module: Module) -> Contents:
@@ -153,4 +132,4 @@ def contents(module: Module, *, ask_submodules: bool = True) -> Contents:
             values += inside
         else:
             stack += reversed(inside)
-    return Contents(modules, list(dict.fromkeys(values)), list(seen.values()), has_set)
+    return Contents(modules, list(dict.fromkeys(values)), has_set)

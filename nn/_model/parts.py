@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograd.engine import Value
+from nn._model.inventory import children
 from nn._model.layered import LayeredModel
-from nn._model.module import Module, children
+from nn._model.module import Module
 
 
 def parts_of(model: Module) -> dict[str, list[Value]]:

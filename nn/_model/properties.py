@@ -12,11 +12,12 @@ from autograd._graph import node_data
 from autograd.batching.purity import allowlist
 from autograd.engine import Value
 from nn._model import node_names, shapes
+from nn._model.inventory import NeuronBase
 from nn._model.layered import LayeredModel
 from nn.activations import Activation, name_of
 
 
-class NeuronProperties(LayeredModel):
+class NeuronProperties(LayeredModel, NeuronBase):
     w: list[Value]
     b: Value | None
     activation: Activation

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import json
+import random
 import re
 from typing import Any
 
 from autograd._core import arguments
 from nn._model import node_names, shapes
+from nn._model.saving import FORMAT, STANDARD_KINDS
 from nn.activations import ACTIVATIONS
 
-FORMAT, VERSION = "chainrule-model", 4
-CALLS = ("numbers", "values", "predict", "activation")  # the ways to run a test
+VERSION = 4
+CALLS = ("numbers", "values", "predict", "activation")  # an example is "numbers". Only older files have the rest
 _LAYER_KEYS = {"activation", "fused", "weights", "biases"}
 
 
 def parse(content: bytes) -> dict[str, Any]:
-    return checked(json.loads(content, object_pairs_hook=_dict_without_duplicates))
-
-
-def checked(document: Any) -> dict[str, Any]:
-    """Return the document if it is valid. Nothing is built until then, so a bad file fails quickly."""
+    """The file's document, if it is valid. Nothing is built until then, so a bad file fails quickly."""
+    document = json.loads(content, object_pairs_hook=_dict_without_duplicates)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise ValueError(f'it is not a chainrule model: it lacks "format": "{FORMAT}"')
     if arguments.whole("its version", document.get("version")) > VERSION:
@@ -32,6 +31,33 @@ def checked(document: Any) -> dict[str, Any]:
     else:
         _check_network(document)
     return document
+
+
+def example_in(document: dict[str, Any]) -> dict[str, Any] | None:
+    """The record of the example that the model was saved with, if there was one.
+
+    Earlier releases also recorded runs on inputs that they made up. They put the example after those, with no mark.
+    """
+    runs = [test for test in document.get("tests", []) if test["call"] != "activation"]
+    if not runs or runs[-1]["call"] != "numbers":
+        return None
+    *earlier, last = [test["input"] for test in runs]
+    is_made_up = bool(earlier) and last not in earlier and last in _made_up_inputs(earlier[0])
+    return None if is_made_up else runs[-1]
+
+
+def _made_up_inputs(first: Any) -> list[Any]:
+    """The inputs that those releases tried, given the first that ran: rows of two lengths, or else single numbers."""
+    if not isinstance(first, list):
+        return [row[0] for row in _made_up_rows(1)]
+    return _made_up_rows(len(first)) + _made_up_rows(len(first) + 3)[:3]
+
+
+def _made_up_rows(length: int) -> list[list[float]]:
+    rng = random.Random(0)
+    ranges = [(0.1, 0.9), (-0.9, -0.1), (-3, 3), (10, 100), (-999, 999)]
+    rows = [[round(rng.uniform(low, high), 3) for _ in range(length)] for low, high in ranges]
+    return [[(k + 1) % 2 for k in range(length)], rows[0], [k % 5 for k in range(length)], *rows[1:]]
 
 
 def _check_custom(document: dict[str, Any]) -> None:
@@ -67,7 +93,7 @@ def _check_network(document: dict[str, Any]) -> None:
     _check_mapping(document, "data", object, "data")
     arguments.choice("subscripts", document.get("subscripts", "to-from"), node_names.ORDERS)
     kind, entries, nin = document["kind"], document["layers"], arguments.whole("inputs", document["inputs"])
-    arguments.choice("kind", kind, ["Neuron", "Layer", "MLP"])
+    arguments.choice("kind", kind, STANDARD_KINDS)
     if not isinstance(entries, list) or not entries:
         raise ValueError("its layers must be a list with at least one layer")
     count = 0

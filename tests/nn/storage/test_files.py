@@ -108,10 +108,18 @@ class Doubled(nn.Layer):
 def test_a_design_that_a_file_cannot_hold_comes_back_only_into_a_model(change, tmp_path):
     model, twin = nn.MLP(2, [2, 1]), nn.MLP(2, [2, 1])
     change(model), change(twin)
+    model([1, 2]), twin([1, 2])  # a new layer is named when it is first used
     nn.save(model, tmp_path / "m.json")
     with pytest.raises(ValueError, match="parameters of a MLP.*into="):
         nn.load(tmp_path / "m.json")
     assert nn.load(tmp_path / "m.json", into=twin) is twin and whole(twin) == whole(model)
+
+
+def test_layers_that_do_not_fit_together_still_give_a_file_that_opens(tmp_path):
+    model, twin = nn.MLP(2, [2, 1]), nn.MLP(2, [2, 1])
+    model.layers[1], twin.layers[1] = nn.Layer(3, 1), nn.Layer(3, 1)
+    nn.save(model, tmp_path / "m.json")
+    assert nn.load(tmp_path / "m.json", into=twin).parameter_vector.tolist() == model.parameter_vector.tolist()
 
 
 class Mixed(nn.Module):
@@ -192,6 +200,7 @@ def test_a_model_that_has_predicted_saves_and_one_past_the_limit_does_not(tmp_pa
     nn.save(model, tmp_path / "m.json")
     size = (tmp_path / "m.json").stat().st_size
     for limit in (size // 2, size - 10):
+        monkeypatch.setattr("nn._model.saving.MAX_BYTES", limit)
         monkeypatch.setattr("nn.storage.MAX_BYTES", limit)
         for attempt in (lambda: nn.save(model, tmp_path / "m.json"), lambda: nn.load(tmp_path / "m.json")):
             with pytest.raises(ValueError, match="over the limit"):

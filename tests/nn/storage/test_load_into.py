@@ -1,4 +1,4 @@
-"""After a load the model computes what the saved one did, or the load names the difference and changes nothing."""
+"""A load gives the model the saved parameters and data, or it names the difference and changes nothing."""
 
 import json
 import math
@@ -43,28 +43,13 @@ class Wrapper(nn.Module):
         return self.rule(self, x)
 
 
-class Rounding(nn.MLP):
-    def predict(self, X):
-        return super().predict(X).round()
-
-
 class Pair(nn.Module):
-    """It takes two arguments, so no test row runs on it."""
-
     def __init__(self, **attributes):
         self.w = Value(random.random())
         vars(self).update(attributes)
 
     def forward(self, a, b):
         return self.w * a + b
-
-
-class PairWithComments(nn.Module):
-    __init__ = Pair.__init__
-
-    def forward(self, a, b):
-        """The same code."""
-        return self.w * a + b  # with a comment
 
 
 class OtherPair(Pair):
@@ -75,6 +60,12 @@ class OtherPair(Pair):
 @dataclass
 class Settings:
     gain: float
+    more: object = None
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    cap: float
 
 
 def tied(model):
@@ -101,46 +92,16 @@ DIFFERENT = {
     "nested bias": (Wrapper, lambda: Wrapper(net=nn.MLP(2, [2, 1], "tanh", bias=False)), r"no net.layers\[0\].*\.b"),
     "nested depth": (Wrapper, lambda: Wrapper(net=nn.MLP(2, [2, 1, 1], "tanh")), r"lacks net.layers\[2\]"),
     "named and custom activation": (lambda: nn.MLP(2, [2, 1]), lambda: nn.MLP(2, [2, 1], abs), "relu.*custom"),
-    "custom activations, far from 0": (
-        lambda: nn.MLP(2, [2, 1], lambda z: z.relu(), init="zeros"),
-        lambda: nn.MLP(2, [2, 1], lambda z: z.relu() - (z - 6).relu()),
-        "20.0, the activation of layers",
-    ),
     "tied in the file": (lambda: tied(nn.MLP(2, [2, 1])), lambda: nn.MLP(2, [2, 1]), "it has a weight tied to"),
     "tied in the model": (lambda: nn.MLP(2, [2, 1]), lambda: tied(nn.MLP(2, [2, 1])), "model has a weight tied to"),
-    "plain file, own forward": (lambda: nn.MLP(2, [2, 1], seed=0), lambda: Doubling(2, [2, 1]), "code differs"),
-    "own forward, plain model": (lambda: Doubling(2, [2, 1], seed=0), lambda: nn.MLP(2, [2, 1]), "code differs"),
-    "own predict": (lambda: Rounding(2, [2, 1], "tanh"), lambda: Net(2, [2, 1], "tanh"), "code differs"),
-    "a skip connection": (Wrapper, lambda: Wrapper(lambda self, x: self.net(x) + x[1]), "gives.*saved one gave"),
-    "scaling behind saturated neurons": (
-        lambda: Wrapper(lambda self, x: self.net([(x_i - 1e7) / 10 for x_i in x])),
-        lambda: Wrapper(lambda self, x: self.net([(x_i - 1e7) / 20 for x_i in x])),
-        "different weighted sums",
-    ),
-    "code that needs Values": (
-        lambda: Wrapper(lambda self, x: self.net([x_i.sin() for x_i in x])),
-        lambda: Wrapper(lambda self, x: self.net([x_i.cos() for x_i in x])),
-        "code differs",
-    ),
-    "code that takes one number": (
-        lambda: Wrapper(lambda self, x: self.net([math.sin(x), math.ldexp(x, 1)])),
-        lambda: Wrapper(lambda self, x: self.net([math.cos(x), math.ldexp(x, 1)])),
-        "code differs",
-    ),
-    "code that takes indices": (
-        lambda: Wrapper(lambda self, x: self.net(x[0]) + self.net(x[1]), nn.Embedding(3, 2)),
-        lambda: Wrapper(lambda self, x: self.net(x[1]) + self.net(x[0]), nn.Embedding(3, 2)),
-        "code differs",
-    ),
-    "an object that a file cannot hold": (
-        lambda: Wrapper(by_settings, settings=Settings(2), mean=np.ones(2), late=1),
-        lambda: Wrapper(by_settings, settings=Settings(3), mean=np.zeros(2)),
-        "cannot hold.*settings",
-    ),
     "a number in a tuple": (lambda: Pair(t=(Value(1), 2)), lambda: Pair(t=(Value(1), 3)), r"t\[1\] it has 2 where"),
-    "code that no row runs": (Pair, OtherPair, "differs from the saved one in forward"),
-    "settings that no row reads": (lambda: Pair(s=Settings(2)), lambda: Pair(s=Settings(3)), "saved one in s"),
-    "more data, and no row": (Pair, lambda: Pair(gain=2), "saved one in gain"),
+    "a dataclass in a tuple": (lambda: Pair(t=(Limits(2),)), lambda: Pair(t=(Limits(3),)), r"other data for t\[0\]"),
+    "a dataclass that the model lacks": (lambda: Pair(s=Limits(2)), Pair, "no place for the data 's.cap'"),
+    "a field that the model lacks": (
+        lambda: Pair(a=Limits(1), s=Settings(2)),
+        lambda: Pair(a=Limits(5), s=Limits(2)),
+        "no place for the data 's.gain'",
+    ),
 }
 
 
@@ -159,12 +120,41 @@ def test_a_difference_is_named_and_changes_nothing(saved, other, difference, fil
     assert nn.load(file, into=saved()).parameter_vector.tolist() == model.parameter_vector.tolist()
 
 
-def test_other_code_that_computes_the_same_is_accepted(file):
-    model = nn.MLP(2, [2, 1], "tanh")
+def test_the_code_is_that_of_the_model_that_you_build(file):
+    nn.save(model := nn.MLP(2, [2, 1], "tanh"), file)
+    assert nn.load(file, into=Doubling(2, [2, 1], "tanh", fused=False)).predict(X) == approx(model.predict(2 * X))
+
+
+def test_without_an_example_no_code_is_run(file):
+    calls = []
+
+    def build():
+        return Wrapper(lambda self, x: calls.append(x), nn.Layer(2, 2, calls.append), tool=object())
+
+    nn.save(model := build(), file)
+    assert nn.load(file, into=build()).parameter_vector.tolist() == model.parameter_vector.tolist() and not calls
+
+
+def test_the_fields_of_a_dataclass_come_back_and_a_shared_one_is_left_alone(file):
+    nn.save(Pair(s=Settings(np.array([2.0]), Limits(80_000)), each=[Limits(1)], f=Settings(4, abs)), file)
+    shared = Settings(3, Limits(50_000))
+    model = nn.load(file, into=Pair(s=shared, each=[Limits(0)], f=Settings(0, round)))
+    assert (model.s.gain.tolist(), model.s.more, model.each) == ([2.0], Limits(80_000), [Limits(1)])
+    assert model.f == Settings(4, round) and shared == Settings(3, Limits(50_000))
+
+
+def test_data_in_a_list_of_dataclasses_inside_a_dataclass_must_match(file):
+    nn.save(Pair(s=Settings(2, [Limits(1)])), file)
+    assert nn.load(file, into=Pair(s=Settings(3, [Limits(1)]))).s.gain == 2
+    with pytest.raises(ValueError, match=r"other data for s.more\[0\]"):
+        nn.load(file, into=Pair(s=Settings(2, [Limits(7)])))
+
+
+def test_a_standard_network_that_holds_a_dataclass_opens_alone(file):
+    model = nn.MLP(2, [1])
+    model.settings = Settings(2)
     nn.save(model, file)
-    assert nn.load(file, into=Net(2, [2, 1], "tanh", fused=False)).predict(X) == approx(model.predict(X))
-    nn.save(pair := Pair(), file)
-    assert nn.load(file, into=PairWithComments()).w.data == pair.w.data
+    assert nn.load(file).parameter_vector.tolist() == model.parameter_vector.tolist()
 
 
 def test_stored_numbers_come_back(file):
@@ -228,44 +218,77 @@ def test_a_plain_network_with_a_replaced_method_is_not_stored_as_plain(file):
     model = nn.MLP(2, [1])
     model.forward = lambda x: -model.layers[0](x)
     nn.save(model, file)
+    with pytest.raises(ValueError, match="no code.*into="):
+        nn.load(file)
+
+
+CODE_DIFFERS = {
+    "a skip connection": (lambda self, x: self.net(x), lambda self, x: self.net(x) + x[0], "gives.*saved one gave"),
+    "scaling behind saturated neurons": (
+        lambda self, x: self.net([(x_i - 1e7) / 10 for x_i in x]),
+        lambda self, x: self.net([(x_i - 1e7) / 20 for x_i in x]),
+        "different weighted sums",
+    ),
+    "an error": (lambda self, x: self.net(x), lambda self, x: x[5], "fails with IndexError"),
+}
+
+
+@pytest.mark.parametrize(("rule", "other_rule", "difference"), CODE_DIFFERS.values(), ids=CODE_DIFFERS)
+def test_a_difference_on_the_example_is_named_and_changes_nothing(rule, other_rule, difference, file):
+    nn.save(Wrapper(rule, settings=Settings(2), late=1), file, example=[1, 0])
+    before = state(target := Wrapper(other_rule, settings=Settings(3)))
+    with pytest.raises(ValueError, match=difference):
+        nn.load(file, into=target)
+    assert state(target) == before and target.settings.gain == 3
+
+
+def test_the_example_allows_for_rounding_and_no_more(file):
+    def build(factor):
+        return Wrapper(lambda self, x: (self.net(x) + 100) * factor)
+
+    nn.save(model := build(1), file, example=[1, 2])
+    assert nn.load(file, into=build(1 + 1e-11)).predict(X) == approx(model.predict(X))
     with pytest.raises(ValueError, match="code differs"):
-        nn.load(file, into=nn.MLP(2, [1]))
+        nn.load(file, into=build(1 + 1e-7))
 
 
-def test_the_test_runs_leave_no_trace(file):
+def test_running_the_example_leaves_no_trace(file):
     def rule(self, x):
         self.calls += 1
+        self.settings.gain += 1
         self.seen.append(x)
         self.total += 1
         self.last = self.net(x)
-        return self.last * random.random() * np.random.rand() * self.rng.random()
+        return by_settings(self, x) * random.random() * np.random.rand() * self.rng.random()
 
     def build():
-        return Wrapper(rule, calls=0, seen=[], total=np.zeros(1), rng=np.random.default_rng())
+        return Wrapper(rule, calls=0, seen=[], total=np.zeros(1), rng=np.random.default_rng(), settings=Settings(1))
 
     def traces(model):
         generators = random.getstate(), np.random.get_state()[1].tolist(), model.rng.bit_generator.state
-        return model.calls, len(model.seen), model.total.tolist(), list(vars(model)), generators
+        return model.calls, len(model.seen), model.total.tolist(), model.settings.gain, list(vars(model)), generators
 
     model, twin = build(), build()
     before = traces(model), traces(twin)
-    nn.save(model, file)
+    nn.save(model, file, example=[1, 2])
     nn.load(file, into=twin)
     assert (traces(model), traces(twin)) == before and json.loads(file.read_text())["tests"]
 
 
-def test_a_model_whose_outputs_never_repeat_comes_back(file):
+def test_a_model_whose_outputs_never_repeat_comes_back_but_takes_no_example(file):
     def rule(self, x):
         return self.net(x) + np.random.default_rng().normal()
 
+    with pytest.raises(ValueError, match="different output each time.*Leave out example="):
+        nn.save(Wrapper(rule), file, example=[1, 2])
     nn.save(model := Wrapper(rule), file)
     assert nn.load(file, into=Wrapper(rule)).parameter_vector.tolist() == model.parameter_vector.tolist()
 
 
 def test_an_example_tests_a_model_that_takes_no_rows(file):
     model = Wrapper(by_word, tool=object())
-    with pytest.raises(ValueError, match="cannot hold its object.*example="):
-        nn.save(model, file)
+    with pytest.raises(ValueError, match="example must be made of numbers"):
+        nn.save(model, file, example=object())
     with pytest.raises(ValueError, match="example, it fails with KeyError"):
         nn.save(model, file, example="dog")
     nn.save(model, file, example="cat")
@@ -295,6 +318,28 @@ def test_version_4_opens():
     model = nn.load(VERSION_4, into=Scaled())
     a = [z / (1 + math.exp(-z)) for z in (0.5 * 1 - 1 * 3, 0.25 * 1 + 0.75 * 3)]
     assert model([4, 1]).data == approx(2 * math.tanh(-1.5 * a[0] + 0.5 * a[1] + 0.1) + 7)
+
+
+class Shifted(Scaled):
+    def forward(self, x):
+        return super().forward(x) + 1
+
+
+def test_the_made_up_runs_in_an_older_file_are_not_repeated():
+    assert nn.load(VERSION_4, into=Shifted())([4, 1]).data == nn.load(VERSION_4, into=Scaled())([4, 1]).data + 1
+
+
+@pytest.mark.parametrize(
+    ("x", "output", "sums"), [([1, 0], 8.18166714918854, 4.678945718614053), ([3, -2], 7 + 2 * math.tanh(0.1), 0.1)]
+)
+def test_the_example_in_an_older_file_is_still_compared(x, output, sums, file):
+    """It follows the made-up runs, and may have the same input as one of them, as [1, 0] has."""
+    document = json.loads(VERSION_4.read_text())
+    document["tests"].append({"part": "", "call": "numbers", "input": x, "output": [output], "sums": sums})
+    file.write_text(json.dumps(document))
+    assert nn.load(file, into=Scaled())(x).data == approx(output)
+    with pytest.raises(ValueError, match="for the input.*Shifted gives"):
+        nn.load(file, into=Shifted())
 
 
 def test_version_4_opens_as_a_whole_network_and_with_digests_of_code():
