@@ -7,9 +7,8 @@ from typing import Any
 
 from autograd._core import errors, trace_guard
 from autograd._graph.finite_differences import gradcheck
-from autograd._graph.node_arguments import node_of, nodes_of
-from autograd._graph.symbolic_partials import partials_on_nodes
-from autograd._graph.traversal import between
+from autograd._graph.nodes import between, node_of, nodes_of
+from autograd._graph.recorded import partials_on_nodes
 from autograd.engine import Value, as_value, local_derivatives, sweep, topological_order
 
 __all__ = ["forward_grad", "grad", "gradcheck", "hessian"]

@@ -10,9 +10,8 @@ from autograd import engine
 from autograd._core import stable_math
 from autograd._display.notation import Notation
 from autograd._display.tables import Report, ResultTable
-from autograd._graph.node_arguments import node_of
-from autograd._graph.symbolic_partials import partials_on_stand_ins
-from autograd._graph.traversal import between
+from autograd._graph.nodes import between, node_of
+from autograd._graph.recorded import partials_on_stand_ins
 from autograd.engine import Value, topological_order
 from autograd.functions import dot_op, total_op
 

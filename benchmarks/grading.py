@@ -21,7 +21,7 @@ from pathlib import Path
 import psutil
 
 from autograd.grading import check_engine, check_network
-from autograd.grading.student_code.command.main import REQUIRED
+from autograd.grading.command.main import REQUIRED
 from tests.autograd.grading.test_check_engine import SOURCE
 from tests.autograd.grading.test_check_network import NETWORK
 

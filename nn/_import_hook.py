@@ -55,7 +55,7 @@ def main() -> None:
 
 def grade() -> None:
     """The chainrule-grade command starts here, for the same reason."""
-    from autograd.grading.student_code.command.main import main
+    from autograd.grading.command.main import main
 
     main()
 

@@ -24,10 +24,10 @@ from autograd._display.files import FilePath
 from nn._data.csv.dataset import CsvDataset
 from nn._data.csv.numerals import DECIMAL_MARKS
 from nn._data.csv.spreadsheet import Spreadsheet
-from nn._data.model_inputs import inputs_for
 from nn._data.scaling import Scale, with_scaling_folded_in
 from nn._model.init import rng_for
 from nn._model.layered import standard_layers
+from nn._model.shapes import inputs_for
 
 __all__ = [
     "blobs", "circles", "curve", "features", "for_raw_data", "moons", "read_csv", "spiral", "split", "standardised",

@@ -20,7 +20,7 @@ except ImportError as error:
 from autograd._core import arguments
 from autograd._core.arrays import Array
 from nn._data.scaling import Scale, with_scaling_folded_in
-from nn._model.classes import predicted_classes
+from nn._model.prediction import predicted_classes
 from nn.activations import Activation
 from nn.modules import MLP
 from nn.optim import Rate

@@ -10,7 +10,7 @@ import numpy as np
 
 from autograd._core import arguments
 from autograd._graph import node_data
-from autograd._graph.node_arguments import leaves_of
+from autograd._graph.nodes import leaves_of
 from autograd.engine import Value
 from nn._model.updates import checked_update
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
-from autograd._display.fonts import MATH_FONT
+from autograd._display.style import MATH_FONT
 
 PACKAGE = "@fontsource/stix-two-math@5.3.0"
 FOLDER = Path(__file__).parents[1] / "autograd/_display/math_font"

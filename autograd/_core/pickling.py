@@ -1,4 +1,4 @@
-"""Pickle and deepcopy for graphs of any depth.
+"""Pickle and deepcopy for graphs of any depth, and the old names that stored pickles use.
 
 Both work by recursion, and remember what they have already copied. So each node asks for its ancestors to be copied
 first, as a flat list with inputs before their users. By the time a node's own inputs come up, they are remembered.
@@ -11,6 +11,9 @@ import sys
 import threading
 import weakref
 from graphlib import TopologicalSorter
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import Any
 
 _thread = threading.local()
@@ -65,3 +68,29 @@ def reduce_op(op: Any) -> tuple[Any, ...]:
         if candidate is op:
             return pkgutil.resolve_name, (f"{module}:{name}",)
     return empty_object, (type(op),), vars(op)
+
+
+# A pickle names the module of each class in it. These modules were in a release, and have moved since.
+MOVED = {
+    "autograd.grading.by_hand.assignment": "autograd.grading.homework.assignment",
+    "autograd.grading.by_hand.results": "autograd.grading.homework.results",
+    "autograd.grading.student_code.checks.report": "autograd.grading.checks.report",
+}
+
+
+class _MovedModules:
+    """An importer for each moved module, and for the packages above it that no longer exist."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        is_moved = "." in name and any(old == name or old.startswith(f"{name}.") for old in MOVED)
+        return ModuleSpec(name, self, is_package=True) if is_moved else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Python makes an empty one."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        if new := MOVED.get(module.__name__):
+            vars(module).update({name: x for name, x in vars(import_module(new)).items() if isinstance(x, type)})
+
+
+sys.meta_path.append(_MovedModules())

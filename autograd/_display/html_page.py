@@ -10,8 +10,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from autograd._display.colours import DARK, LIGHT, Theme
-from autograd._display.fonts import WEB_FONTS, math_style
+from autograd._display.style import DARK, LIGHT, WEB_FONTS, Theme, math_style
 
 # A script removes this. <noscript> would stay hidden where a course system's preview blocks scripts by its policy.
 NO_SCRIPTS = (

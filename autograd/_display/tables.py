@@ -10,8 +10,8 @@ from typing import NamedTuple
 from autograd._display import equations, html_page, latex
 from autograd._display.equations import EquationTerms
 from autograd._display.files import FilePath, format_of, write_atomically
-from autograd._display.fonts import math_font_face, math_style
 from autograd._display.notation import Notation
+from autograd._display.style import math_font_face, math_style
 
 TableEntry = str | EquationTerms  # words, or an equation
 

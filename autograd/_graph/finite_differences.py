@@ -20,8 +20,7 @@ from autograd._display.names import label_of, printable
 from autograd._display.notation import Notation
 from autograd._display.tables import Report, ResultTable
 from autograd._graph import node_data
-from autograd._graph.node_arguments import leaves_of
-from autograd._graph.traversal import between
+from autograd._graph.nodes import between, leaves_of
 from autograd.engine import Value, as_value, sweep
 
 AGREE = 1e-6  # the relative difference that always counts as agreement

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograd._core import errors
 from autograd._core.arrays import as_array, same_length
-from autograd._graph.node_arguments import leaves_of
+from autograd._graph.nodes import leaves_of
 from autograd.batching.row_by_row import Result
 from autograd.batching.runner import Runner, RunnerCache
 from autograd.engine import Value

@@ -9,6 +9,7 @@ Dot products with the same inputs become one matrix product, and so do row sums 
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
@@ -18,10 +19,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from autograd._core import errors
 from autograd._core.arrays import Array
-from autograd.batching.kernels import bind, bind_matmul
 from autograd.batching.tape import ROW_SUM, GradientTerm, Tape
-from autograd.engine import add, multiply
+from autograd.engine import Op, add, multiply
 from autograd.functions import dot_op, split_dot
 
 CHUNK_FLOATS = 1 << 20  # working memory, 8 MB; rows are taken in chunks that fit
@@ -236,3 +237,52 @@ def _paired_products(w: Array, x: Array, out: Array) -> Callable[[], Any]:
 
 def _row_products(left: Array, right: Array, out: Array) -> Callable[[], Any]:
     return bind_matmul(left, right.T, out.reshape(len(left), len(right)))
+
+
+# ---- Compute an operation on arrays. A kernel fills `out`, with NaN or infinity wherever the scalar Op would raise.
+
+SMALL = 5_000  # numbers in an array
+
+
+def bind(op: Op, *arrays: Array) -> Callable[[], Any]:
+    """Return a function that applies `op` to the arrays, and writes the result into the last one.
+
+    The operands of a variadic Op are stacked in one array.
+    """
+    *operands, out = arrays
+    f = op.vectorized
+    if f is None:
+        return partial(_one_at_a_time, op, *operands, out=out)
+    function: Any = f
+    fixed: tuple[Any, ...] = ()
+    if type(f) is partial and not f.keywords:
+        function, fixed = f.func, f.args
+    if isinstance(getattr(function, "__self__", function), np.ufunc):  # a ufunc can write straight into the output
+        filled = [np.full(out.shape, x) for x in fixed]  # NumPy is quickest when the shapes are equal
+        if isinstance(function, np.ufunc) and function not in (np.maximum, np.minimum):  # these two need the keyword
+            return partial(function, *filled, *operands, out)  # a call with no keyword is quicker
+        return partial(function, *filled, *operands, out=out)
+    return lambda: np.copyto(out, f(*operands))
+
+
+def bind_matmul(a: Array, b: Array, out: Array) -> Callable[[], Any]:
+    """Return a function that writes the matrix product of a and b into `out`."""
+    # `dot` is quicker to start than `matmul`, but it first clears `out`, and it copies an array that has gaps.
+    if out.size <= SMALL and out.flags.c_contiguous and a.flags.forc and b.flags.forc:
+        return partial(a.dot, b, out)
+    return partial(np.matmul, a, b, out)
+
+
+def _one_at_a_time(op: Op, *operands: Array, out: Array) -> None:
+    """Apply an Op that has no NumPy version, by calling it on each float."""
+
+    def value(numbers: list[float]) -> float:
+        try:
+            return errors.finite_value(op, numbers) if all(map(math.isfinite, numbers)) else math.nan
+        except (ArithmeticError, ValueError):
+            return math.nan
+
+    inputs = operands[0] if op.variadic else operands
+    stacked = np.stack([np.broadcast_to(x, out.shape) for x in inputs], axis=-1)
+    for member, rows in enumerate(stacked):
+        out[member] = [value(numbers) for numbers in rows.tolist()]

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograd._core.arrays import Array, Rows
-from autograd._display import progress
+from autograd._display import console
 from autograd._graph import node_data
-from autograd._graph.traversal import between
+from autograd._graph.nodes import between
 from autograd.batching import tracing
 from autograd.engine import Value, sweep
 
@@ -56,7 +56,7 @@ class SlowRunMessage:
 
     def add_time(self, seconds: float) -> None:
         self.seconds += seconds
-        if self.reason and not self.printed and self.seconds >= progress.QUIET_SECONDS:
+        if self.reason and not self.printed and self.seconds >= console.QUIET_SECONDS:
             self.printed = True
             print(
                 f"\nchainrule is running row by row, because {self.reason}. To run whole batches at once, use only "

@@ -12,7 +12,7 @@ from autograd._core import arguments
 from autograd._core.arrays import Array, Rows
 from autograd._graph import node_data
 from autograd.batching import crosscheck, tracing
-from autograd.batching.purity import reasons
+from autograd.batching.purity import analyser
 from autograd.batching.purity.analyser import Analysis
 from autograd.batching.replay import Replay
 from autograd.batching.row_by_row import (
@@ -98,7 +98,7 @@ class Runner:
             if changed := analysis.dependencies.undo():
                 name, line = analysis.origins[id(changed[0])]
                 analysis.is_complete = False
-                self.reason = reasons.reason(line, f"uses {name}, which changes from call to call")
+                self.reason = analyser.reason(line, f"uses {name}, which changes from call to call")
                 raise _KeepsState
         replay = Replay(tape, self.scalar)
         if self.engine == "batched" or analysis.declared_pure or not analysis.is_complete:
@@ -145,5 +145,5 @@ class RunnerCache:
 
 def _reason_for(error: Exception) -> str:
     if isinstance(error, tracing.NumberRead):
-        return reasons.reason(reasons.line_of(error), "branches on a Value, or reads its number")
-    return reasons.reason(reasons.line_of(error), f"cannot be traced ({str(error).partition('. ')[0]})")
+        return analyser.reason(analyser.line_of(error), "branches on a Value, or reads its number")
+    return analyser.reason(analyser.line_of(error), f"cannot be traced ({str(error).partition('. ')[0]})")

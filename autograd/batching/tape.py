@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
-from autograd._graph.symbolic_partials import partials_on_nodes
-from autograd._graph.traversal import positions
+from autograd._graph.nodes import positions
+from autograd._graph.recorded import partials_on_nodes
 from autograd.batching.tracing import RowGraph, call_traced
 from autograd.engine import (
     Op,

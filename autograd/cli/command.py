@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Sequence
 
 from autograd._core import arguments
-from autograd._display.command_parser import CommandParser
+from autograd._display.console import CommandParser
 from autograd._display.files import format_of
 from autograd._display.limits import with_advice
 from autograd._display.number_format import number

@@ -6,12 +6,12 @@ import ast
 import keyword
 import math
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from autograd import functions
-from autograd.cli import normalise
 from autograd.engine import Op, Value, absolute, add, as_value, divide, multiply, power, subtract
 
 MAX_LENGTH = 500
@@ -38,7 +38,7 @@ def parse_variables(assignments: Iterable[str]) -> dict[str, Value]:
     variables = {}
     for assignment in assignments:
         typed, equals, text = assignment.partition("=")
-        name = normalise.name(typed)
+        name = _standard_name(typed)
         if not equals or not name.isidentifier() or not text.strip():
             raise ValueError(f"expected name=number with no spaces, such as x=2, got {assignment[:40]!r}")
         if name in variables:
@@ -57,7 +57,7 @@ def parse_formula(text: str, variables: Mapping[str, Value]) -> Value:
     18.0
     """
     named = _RESULT_NAME.match(text[:MAX_LENGTH])
-    if named and normalise.name(named[1]) in variables:
+    if named and _standard_name(named[1]) in variables:
         raise ValueError(f"{named[1]} names both the result and a variable")
     if named and "(" in named[0] and (named[1] in FUNCTIONS or re.search(r"[(,;]\s*\d", named[0])):
         raise ValueError('the left of = must be a name, as in "f(x) = x^2". Give x its value after the formula: x=3')
@@ -89,7 +89,7 @@ def _evaluate(text: str, variables: Mapping[str, Value]) -> Value:
 def _syntax_tree(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"the formula has {len(text):,} characters, and the limit is {MAX_LENGTH}")
-    source = normalise.formula(text)
+    source = _in_python_syntax(text)
     if not source:
         raise ValueError("the formula is empty")
     if "#" in source:  # Python would take the rest for a comment
@@ -144,3 +144,50 @@ def _build(node: ast.expr, variables: Mapping[str, Value]) -> Any:
         case ast.Call(keywords=[]):
             raise ValueError(f"cannot read {ast.unparse(node)[:40]!r}. {_PRODUCT_HINT}")
     raise ValueError(f"cannot read {ast.unparse(node)[:40]!r}: a formula has numbers, names, + - * / ^ and functions")
+
+
+# ---- Rewrite a formula from mathematical notation into Python syntax
+
+# Replacing ^ in the text gives it a power's precedence. The rest are what a formula pasted from a slide contains.
+_SIGNS = str.maketrans({"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "∣": "|"})
+_BRACKETS = str.maketrans("{}", "()")
+
+
+def _standard_name(typed: str) -> str:
+    """The standard form of a name, so that x₁ and x1 are the same variable."""
+    return unicodedata.normalize("NFKC", typed.strip())
+
+
+def _in_python_syntax(typed: str) -> str:
+    """A typed formula in Python syntax.
+
+    >>> _in_python_syntax("|x₁ − 1|²")
+    'abs(x1 - 1)**(2)'
+    """
+    text = re.sub(r"[⁺⁻]?[⁰¹²³⁴-⁹ⁿ]+", lambda superscript: f"^({_standard_name(superscript[0])})", typed)
+    text = re.sub(r"[₀-₉]+", lambda subscript: _standard_name(subscript[0]), text)
+    text = re.sub(r"√\s*([\w.]+)(?![\w.(])", r"sqrt(\1)", text).replace("√(", "sqrt(")
+    return _without_bars(" ".join(text.translate(_SIGNS).translate(_BRACKETS).split()))
+
+
+def _without_bars(text: str) -> str:
+    """Replace |x| with abs(x). A bar directly after a term is a closing bar, and any other is an opening bar."""
+    result, open_bars = "", []  # for each open bar, how many brackets were open before it
+    for character in text:
+        if character != "|":
+            result += character
+            continue
+        brackets = result.count("(") - result.count(")")
+        if not re.search(r"[\w.)] ?$", result):
+            open_bars.append(brackets)
+            result += "abs("
+        elif open_bars and open_bars.pop() == brackets - 1:
+            result += ")"
+        else:
+            raise ValueError(_UNPAIRED_BARS)
+    if open_bars:
+        raise ValueError(_UNPAIRED_BARS)
+    return result
+
+
+_UNPAIRED_BARS = "cannot pair up the | bars. Write every product with *, as in 2*|x|, or use abs(x)"

@@ -10,16 +10,22 @@ from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any, Protocol
 
 from autograd._core import arguments
-from autograd._display.colours import DARK, LIGHT, Theme
 from autograd._display.files import FilePath, format_of
-from autograd._display.fonts import GRAPHVIZ_FONT
 from autograd._display.limits import TooLarge
-from autograd._graph.node_arguments import nodes_of
-from autograd.drawing.box_contents import BoxContents, box_contents
+from autograd._display.style import DARK, GRAPHVIZ_FONT, LIGHT, Theme
+from autograd._graph.nodes import nodes_of
 from autograd.drawing.labels import DotLabels, legend_for
 from autograd.drawing.other_nodes import GraphCopy, is_other_node
 from autograd.drawing.render import FORMATS
-from autograd.drawing.subgraph import Subgraph, columns, layout_limits, skipped_columns, visible_subgraph
+from autograd.drawing.subgraph import (
+    BoxContents,
+    Subgraph,
+    box_contents,
+    columns,
+    layout_limits,
+    skipped_columns,
+    visible_subgraph,
+)
 from autograd.engine import Value, topological_order
 
 if TYPE_CHECKING:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from html import escape
 
-from autograd._display.colours import Theme, gradient_colour
+from autograd._core import arguments
 from autograd._display.names import unique_names
 from autograd._display.notation import MOST_TERMS, OP_FORMATS, SUM, Formula, UnicodeNotation
+from autograd._display.style import Theme, gradient_colour
+from autograd._graph.nodes import between, positions
 from autograd._graph.recorded import input_names, recorded_numbers
-from autograd.drawing.box_contents import BoxContents
-from autograd.drawing.edge_derivatives import edge_derivatives
-from autograd.drawing.subgraph import Subgraph, drawn_sources, sources_of
-from autograd.engine import Value, add, topological_order
+from autograd.drawing.subgraph import BoxContents, Subgraph, drawn_sources, sources_of
+from autograd.engine import Value, add, local_derivatives, sweep, topological_order
 from autograd.functions import dot_op, split_dot
 
 LONGEST_ACTIVATION = 30  # characters; a longer formula is written as g(z)
@@ -207,3 +208,35 @@ def _writing_space(words: str, theme: Theme) -> str:
 def _table(rows: list[list[str]]) -> str:
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return f'<<table border="0" cellspacing="0" cellpadding="2">{body}</table>>'
+
+
+# ---- The local derivative on each edge of a picture
+
+
+def edge_derivatives(node: Value, sources: Sequence[Value], is_unit: bool) -> dict[int, float | None]:
+    """Each edge's local derivative, by input position, or None if it is undefined. Constants are left out."""
+    wanted = {source for source in sources if source.role != "constant"}
+    if node.op is None or not wanted:
+        return {}
+    slopes: dict[int, float | None] = {i: None for i, source in enumerate(sources) if source in wanted}
+    # Compute each derivative separately if possible, so that an undefined one does not hide the others.
+    groups = [wanted] if is_unit or node.op.variadic else [{source} for source in wanted]
+    for group in groups:
+        try:
+            slopes |= _through_unit(node, sources, group) if is_unit else _direct(node, group)
+        except (ArithmeticError, ValueError):
+            continue
+    return slopes
+
+
+def _direct(node: Value, wanted: set[Value]) -> dict[int, float]:
+    edges = zip(positions(node, wanted), local_derivatives(node, wanted))
+    return {i: arguments.number(local) for i, (_, local) in edges}
+
+
+def _through_unit(node: Value, sources: Sequence[Value], wanted: set[Value]) -> dict[int, float]:
+    """The partial derivatives of a collapsed neuron with respect to its inputs."""
+    inside = between(wanted, node, topological_order(node, seen=set(sources)))
+    grads = sweep([*wanted, *inside], lambda x, nodes: () if x in wanted else local_derivatives(x, nodes))
+    uses = Counter(sources)
+    return {i: grads[source] / uses[source] for i, source in enumerate(sources) if source in wanted}

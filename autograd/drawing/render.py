@@ -11,8 +11,8 @@ from html import escape
 from importlib.util import find_spec
 from pathlib import Path
 
-from autograd._display.fonts import GRAPHVIZ_FONT, WEB_FONTS
 from autograd._display.limits import TooLarge
+from autograd._display.style import GRAPHVIZ_FONT, WEB_FONTS
 
 DOT_FORMATS = ("dot", "gv")
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", *DOT_FORMATS)

@@ -1,12 +1,15 @@
-"""Choose the nodes that a picture shows, and refuse early if there are too many to lay out."""
+"""Choose the nodes that a picture shows, and what it leaves blank. Refuse early if there are too many."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 
+from autograd._core import arguments
 from autograd._display.limits import TooLarge
 from autograd._display.notation import is_hidden
+from autograd._graph.nodes import nodes_of
 from autograd.engine import Value
 
 MAX_NODES = 2000
@@ -16,6 +19,7 @@ MAX_TOTAL_EDGE_LENGTH = (
 
 Subgraph = dict[Value, Sequence[Value]]  # each node that is shown, with the inputs that are shown; inputs come first
 # A constant is not shown: it is written into the formula that uses it.
+Blank = str | Value | Iterable[Value] | None
 
 
 def visible_subgraph(roots: list[Value], collapse: bool = False, depth: int | None = None) -> Subgraph:
@@ -86,3 +90,30 @@ def layout_limits(shown: Subgraph) -> dict[str, str]:
 
 def _too_big(size: str) -> TooLarge:
     return TooLarge(f"this graph has {size}, too many to draw")
+
+
+@dataclass(frozen=True)
+class BoxContents:
+    """The gradients, blanks and remarks of a picture. A blank gradient is not in `grads`, so it cannot leak."""
+
+    grads: Mapping[Value, float]
+    blank_values: Set[Value] = frozenset()
+    blank_grads: Set[Value] = frozenset()
+    remarks: Mapping[Value, str] = field(default_factory=dict)  # highlighted text to add to a node's box
+
+
+def box_contents(shown: Subgraph, grads: Mapping[Value, float], blank: Blank = None) -> BoxContents:
+    """Apply the argument `blank` of `draw`. A leaf's value is given, so it is never blank."""
+    if blank is None or isinstance(blank, str | bool):
+        arguments.choice("blank", blank, [None, "gradients", "values", "all"])
+        values = set(shown) if blank in ("values", "all") else set()
+        blank_grads = set(shown) if blank in ("gradients", "all") else set()
+    else:
+        values = blank_grads = set(nodes_of("blank", blank))
+        if not blank_grads <= shown.keys():
+            raise ValueError("blank lists a Value that is not in this picture")
+    blank_grads = {node for node in blank_grads if node.role != "constant"}
+    kept = {
+        node: grads[node] for node in shown if node in grads and node not in blank_grads and node.role != "constant"
+    }
+    return BoxContents(kept, {node for node in values if node.op}, blank_grads)

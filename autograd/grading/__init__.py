@@ -1,11 +1,11 @@
-"""Mark a class's work. `by_hand/` sets and marks worksheets, and `student_code/` grades students' own engines."""
+"""Mark a class's work. `homework/` sets and marks worksheets. `checks/` and `command/` grade students' own code."""
 
-from autograd.grading.by_hand.assignment import Assignment
-from autograd.grading.by_hand.results import ClassResults, HandInProblem
+from autograd.grading.checks.engine import check_engine
+from autograd.grading.checks.network import check_network
+from autograd.grading.checks.report import EngineReport, Failure, NetworkReport
 from autograd.grading.gradebook import FilledGradebook, fill_gradebook
-from autograd.grading.student_code.checks.engine import check_engine
-from autograd.grading.student_code.checks.network import check_network
-from autograd.grading.student_code.checks.report import EngineReport, Failure, NetworkReport
+from autograd.grading.homework.assignment import Assignment
+from autograd.grading.homework.results import ClassResults, HandInProblem
 
 __all__ = [
     "Assignment",

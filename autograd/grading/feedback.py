@@ -6,8 +6,7 @@ import json
 from collections.abc import Container, Mapping
 from contextlib import suppress
 
-from autograd._display.files import FilePath
-from autograd._display.output_folder import OutputFolder
+from autograd._display.files import FilePath, OutputFolder
 from autograd.grading.downloads import Submission, is_earlier
 from autograd.grading.names import file_names
 

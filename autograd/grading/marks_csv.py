@@ -15,8 +15,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from autograd._display.files import FilePath, format_of, write_atomically
-from autograd._display.output_folder import hash_of
+from autograd._display.files import FilePath, format_of, hash_of, write_atomically
 from autograd.grading.csv_files import Table, as_cells, csv_bytes, read_table
 from autograd.grading.downloads import is_earlier
 from autograd.grading.names import loose_key

@@ -25,8 +25,8 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
 from autograd._display.equations import Term
-from autograd._display.fonts import plain_text
 from autograd._display.matrices import Matrix
+from autograd._display.style import plain_text
 from autograd.stepping import pdf_text
 
 DIGITS = "0123456789"

@@ -14,7 +14,7 @@ from autograd._display.files import FilePath, format_of, write_atomically
 from autograd._display.limits import with_advice
 from autograd._display.notation import Notation
 from autograd._display.tables import aligned
-from autograd._graph.node_arguments import node_of
+from autograd._graph.nodes import node_of
 from autograd.engine import Value
 from autograd.stepping import graph_scene, player
 from autograd.stepping.recording import Recording, record

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from PIL.Image import Image
 
 from autograd._display import images
-from autograd._display.colours import DARK, LIGHT
+from autograd._display.console import progress_bar
 from autograd._display.files import FilePath, format_of, write_atomically
 from autograd._display.limits import TooLarge
-from autograd._display.progress import progress_bar
+from autograd._display.style import DARK, LIGHT
 from autograd.stepping.canvas import painted_figures, pdf_of, savefig_options
 from autograd.stepping.scene import Scene
 from autograd.stepping.slide import HEIGHT, WIDTH, SlidePainter, fitted_height

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograd._display import html_page
 from autograd._display.equations import Term, markup
-from autograd._display.fonts import math_font_face
+from autograd._display.style import math_font_face
 from autograd.stepping.scene import Bundle, Frame, Picture, Scene, View
 
 

@@ -12,9 +12,8 @@ from autograd._core import arguments
 from autograd._display.equations import EquationTerms, separated
 from autograd._display.names import unique_names
 from autograd._display.notation import OP_FORMATS, Notation, is_hidden
-from autograd._graph.recorded import input_names, recorded_numbers
-from autograd._graph.symbolic_partials import partials_on_stand_ins
-from autograd._graph.traversal import between, positions
+from autograd._graph.nodes import between, positions
+from autograd._graph.recorded import input_names, partials_on_stand_ins, recorded_numbers
 from autograd.calculus import forward_sweep
 from autograd.engine import Value, local_derivatives, sweep, topological_order
 from autograd.stepping.steps import Step

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autograd._display.equations import Term, prose
-from autograd._display.fonts import rough_width
+from autograd._display.style import rough_width
 
 FONT_SIZE = 14
 LINE_HEIGHT = 19  # the height of a line of text

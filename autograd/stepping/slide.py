@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from autograd._display.colours import Theme, blend
+from autograd._display.style import Theme, blend
 from autograd.stepping import shapes
 from autograd.stepping.canvas import Canvas, Placed, text_glyphs, wrap_equations
 from autograd.stepping.scene import FONT_SIZE, Box, Frame, Picture, Rect, Scene, View

@@ -12,9 +12,8 @@ from autograd._core import arguments
 from autograd._display.files import FilePath
 from autograd._display.names import unique_names
 from autograd._display.notation import MOST_TERMS, Notation
-from autograd._graph.node_arguments import node_of, nodes_of
-from autograd._graph.traversal import between
-from autograd.drawing.box_contents import Blank
+from autograd._graph.nodes import between, node_of, nodes_of
+from autograd.drawing.subgraph import Blank
 from autograd.engine import Value, topological_order
 from autograd.functions import dot_op
 from autograd.worksheet.graph_figure import GraphFigure

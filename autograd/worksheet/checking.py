@@ -17,9 +17,8 @@ from autograd.worksheet.marks import BLANK, FOLLOWS, RIGHT, WRONG, Mark, Marks
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity, Question
 from autograd.worksheet.skills import Evidence
 from autograd.worksheet.slips import ROUNDING, SIGN
-from autograd.worksheet.step import Step
 from autograd.worksheet.tolerance import near, reach, rounded
-from autograd.worksheet.working import Known, Working, try_working
+from autograd.worksheet.working import Known, Step, Working, try_working
 
 UNREADABLE = "Write a number, such as -1.5, -3/2 or 2e-3."
 NOTHING_TO_WORK = "After your {}, only 0 or a copy is left to write, so this cannot show the skill. Mend that first."

@@ -7,9 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from autograd.worksheet.slips import ROUNDING, Slip, Slips
-from autograd.worksheet.step import Step
 from autograd.worksheet.tolerance import Range, near, reach, rounded
-from autograd.worksheet.working import NO_CHANGE, Known, Working, try_working
+from autograd.worksheet.working import NO_CHANGE, Known, Step, Working, try_working
 
 NO_SLIP = "It does not match any common mistake. Work the step again, one part at a time."
 FARTHEST = 0.25  # a slip is not offered for an answer that differs from its number by more than this share

@@ -11,7 +11,7 @@ from autograd.engine import Value
 from autograd.stepping import layouts
 from autograd.stepping.graph_scene import shortened
 from autograd.stepping.scene import LINE_HEIGHT, Box, Frame, Scene, width_of
-from autograd.worksheet.figure import GOOD_SCALE, SheetScene, Slot, room_for_a_number
+from autograd.worksheet.content import GOOD_SCALE, SheetScene, Slot, room_for_a_number
 from autograd.worksheet.problem import GRADIENT, VALUE, Problem, Quantity
 
 WRITING_HEIGHT = 1.3  # on paper, a line is this much higher than on a screen

@@ -18,11 +18,10 @@ from autograd.stepping import player
 from autograd.stepping.scene import Frame
 from autograd.worksheet import answers
 from autograd.worksheet.checking import UNREADABLE
-from autograd.worksheet.content import SheetContent
+from autograd.worksheet.content import SheetContent, SheetScene
 from autograd.worksheet.diagnosis import NO_SLIP
-from autograd.worksheet.explanations import Solution, symbol
-from autograd.worksheet.figure import SheetScene
 from autograd.worksheet.problem import GRADIENT, UPDATE, Question
+from autograd.worksheet.working import Solution, symbol
 
 
 def question_scene(sheet: SheetContent, solutions: list[Solution]) -> SheetScene:

@@ -6,18 +6,17 @@ from collections.abc import Iterable
 from functools import partial
 
 from autograd._display import images
-from autograd._display.colours import PRINT
 from autograd._display.equations import joined, prose
 from autograd._display.notation import UnicodeNotation
+from autograd._display.style import PRINT
 from autograd.stepping import shapes
 from autograd.stepping.canvas import Canvas, Painter, painted_figures, pdf_of, text_width
 from autograd.stepping.export import pixels_of
 from autograd.stepping.scene import FONT_SIZE, LINE_HEIGHT
-from autograd.worksheet.content import SheetContent
+from autograd.worksheet.content import GOOD_SCALE, SheetContent, SheetScene
 from autograd.worksheet.document import BLACK, HEIGHT, TEXT_AREA, WIDTH, PdfDocument
-from autograd.worksheet.explanations import Solution
-from autograd.worksheet.figure import GOOD_SCALE, SheetScene
 from autograd.worksheet.problem import Question
+from autograd.worksheet.working import Solution
 
 MIN_SCALE, MAX_SCALE = 0.48, 0.85  # of the diagram. At scale 1 its text is 14 points high
 

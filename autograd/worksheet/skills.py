@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from autograd import engine
 from autograd.functions import dot_op
 from autograd.worksheet.problem import UPDATE, VALUE, Problem
-from autograd.worksheet.step import Step
 from autograd.worksheet.tolerance import tolerance
-from autograd.worksheet.working import Edge, slope_at
+from autograd.worksheet.working import Edge, Step, slope_at
 
 FORWARD, LOSS_SLOPE, LOCAL_SLOPES, PRODUCTS = "forward pass", "loss slope", "local slopes", "products and powers"
 ROUTES, PARAMETERS = "adding routes", "parameter gradients"

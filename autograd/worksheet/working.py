@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
+from autograd._display.equations import EquationTerms, separated
+from autograd._display.notation import Formula, Notation
 from autograd.engine import Value, as_value, exp, log, sweep, topological_order
 from autograd.functions import dot_op, logsumexp_op, split_dot, total_op
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity
@@ -159,3 +161,66 @@ def try_working(
         return Working(problem, wanted, known, change, **options)
     except (ArithmeticError, ValueError):
         return None
+
+
+# ---- The part of the graph that one question covers
+
+
+class Step:
+    """It may cover several operations, since a network's sheet does not name the nodes inside its loss."""
+
+    def __init__(self, problem: Problem, wanted: Quantity) -> None:
+        self.problem, self.wanted = problem, wanted
+        self.computed: list[Value] = []  # whose values it computes
+        self.routes: dict[Value, list[Edge]] = {}  # for each node whose gradient it finds, the edges that leave it
+        if wanted.kind == VALUE:
+            self.computed = self._unnamed([wanted.node], VALUE, lambda node: list(node.inputs))
+        if wanted.kind == GRADIENT:
+            users = problem.users
+            passed = self._unnamed([wanted.node], GRADIENT, lambda node: [user for user, _ in users.get(node, [])])
+            self.routes = {node: users[node] for node in passed if users.get(node)}
+        self.edges = [edge for edges in self.routes.values() for edge in edges]  # whose slopes it multiplies
+        self.nodes = list(dict.fromkeys([*self.computed, *(node for node, _ in self.edges)]))
+        under = self._unnamed(self.nodes, VALUE, lambda node: list(node.inputs))
+        self.operands = list(dict.fromkeys(x for node in under for x in (*node.inputs, node)))
+
+    def _unnamed(self, start: list[Value], kind: str, neighbours: Callable[[Value], list[Value]]) -> list[Value]:
+        """The nodes in `start`, and those next to them that the sheet has no name for."""
+        found = list(start)
+        for node in found:
+            for x in neighbours(node):
+                if x.op and x not in found and Quantity(kind, x) not in self.problem.names:
+                    found.append(x)
+        return found
+
+
+# ---- The rule for each question, and the step worked out. Both are printed from the question's own working.
+
+
+class Solution:
+    """How one question is answered from the right numbers before it."""
+
+    def __init__(self, problem: Problem, wanted: Quantity) -> None:
+        self.problem, self.wanted = problem, wanted
+        self.working = Working(problem, wanted, problem.numbers)
+
+    def rule(self, n: Notation) -> list[EquationTerms]:
+        """Such as ∂L/∂w = ∂L/∂z·x."""
+        names = {leaf: Formula(symbol(n, self.problem, quantity)) for leaf, quantity in self.working.read.items()}
+        return [[symbol(n, self.problem, self.wanted), "=", n.write(self.working.result, names).text]]
+
+    def worked(self, n: Notation) -> list[EquationTerms]:
+        """Such as ∂L/∂w = ∂L/∂z·x = 12·2 = 24."""
+        [[name, _, rule]] = self.rule(n)
+        sides = [name, rule, n.write(self.working.result, {}).text, n.numeral(self.problem.numbers[self.wanted])]
+        return [separated("=", [[side] for side in dict.fromkeys(sides)])]
+
+
+def symbol(n: Notation, problem: Problem, quantity: Quantity) -> str:
+    """A quantity's name, in a notation."""
+    name, node_name = problem.names[quantity], problem.names[Quantity(VALUE, quantity.node)]
+    if quantity.kind == UPDATE:
+        return n.phrase("new ") + n.name(node_name).text
+    if quantity.kind != VALUE and name.startswith("∂"):
+        return n.derivative(problem.names[Quantity(VALUE, problem.root)], node_name)
+    return n.name(name).text

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from autograd._display.files import FilePath
 from autograd._graph import node_data
 from autograd.engine import Value
-from nn._data import model_inputs
 from nn._model import prediction, saving, shapes
 from nn._model.inventory import ModuleBase, children
 
@@ -72,9 +71,7 @@ class Module(ModuleBase):
 
 def evaluate(model: Module, stages: list[Any], X: Any, engine: str) -> Any:
     """Every row of X through some of a model's parts, one after another, as rows x outputs."""
-    return prediction.evaluate(
-        model, stages, model_inputs.inputs_for(model, X), engine, lambda: everything_in(model).leaves
-    )
+    return prediction.evaluate(model, stages, shapes.inputs_for(model, X), engine, lambda: everything_in(model).leaves)
 
 
 class Contents(NamedTuple):

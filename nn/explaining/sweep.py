@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from autograd._display.names import label_of, printable
-from autograd._graph.traversal import between
+from autograd._graph.nodes import between
 from autograd.calculus import grad
 from autograd.engine import Value, as_value, multiply, topological_order
 from autograd.functions import softmax

@@ -8,7 +8,7 @@ from typing import Any
 from autograd._core import arguments
 from autograd._display.files import FilePath
 from autograd._display.notation import MOST_TERMS, Notation
-from autograd._graph.traversal import between
+from autograd._graph.nodes import between
 from autograd.engine import Op, Value, as_value, log, topological_order
 from autograd.functions import dot, logsumexp
 from autograd.worksheet.problem import (

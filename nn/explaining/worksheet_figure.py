@@ -10,7 +10,7 @@ from autograd._display.notation import UnicodeNotation
 from autograd.engine import Value
 from autograd.functions import logsumexp_op
 from autograd.stepping.scene import Frame, Scene
-from autograd.worksheet.figure import SheetScene, Slot, room_for_a_number
+from autograd.worksheet.content import SheetScene, Slot, room_for_a_number
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity
 from nn._diagram.pictures import Column, Diagram, Neuron, NeuronText, Weight
 

@@ -21,7 +21,7 @@ from nn.playground.run.workspace import Workspace
 from nn.playground.settings import links
 from nn.playground.settings.presets import FIRST_PRESET, PRESETS
 from nn.playground.settings.schema import FILE_SETTINGS, MAX_BYTES, Settings, read_weight
-from nn.playground.views import controls, file_preview, follow_gradient, formula, heatmaps, hints, practice
+from nn.playground.views import controls, dialogs, file_preview, formula, heatmaps
 from nn.playground.views.timeline import Timeline
 from nn.playground.views.training_view import TrainingView
 
@@ -154,11 +154,11 @@ class Controller:
                     self.playback.pause()
             case {"type": "explain", "by": str(by), "mode": str(mode)}:
                 self.playback.pause()
-                return {"closeup": follow_gradient.explanation_for(experiment, self.row, self.weight, by, mode)}
+                return {"closeup": dialogs.explanation_for(experiment, self.row, self.weight, by, mode)}
             case {"type": "input", "name": str(name), "value": str(text)}:
                 workspace.settings = formula.with_value(self.settings, name, read_weight(text))
             case {"type": "new numbers"}:
-                workspace.settings = practice.with_new_numbers(self.settings, random.Random())
+                workspace.settings = dialogs.with_new_numbers(self.settings, random.Random())
             case {"type": "download", "what": "model" | "script" as what}:
                 return self._download(what)
             case _:
@@ -253,7 +253,7 @@ class Controller:
     def _worksheet(self) -> Reply:
         self.playback.pause()
         try:
-            return {"worksheet": practice.page_for(self.settings, self.experiment, self.row, self.weight)}
+            return {"worksheet": dialogs.page_for(self.settings, self.experiment, self.row, self.weight)}
         except (ValueError, ArithmeticError) as error:
             self.workspace.set("worksheet", "closed")
             return {"notice": f"This cannot be a worksheet: {str(error).removesuffix('.')}."}
@@ -282,7 +282,7 @@ class Controller:
         return self.view.frame(self.settings.edges) | {
             "picked": self.view.picked(self.row, self.weight),
             "timeline": self.timeline.frame(record, self.workspace.earlier, self.experiment.point),
-            "hint": hints.hint_for(self.settings, record, self.workspace.earlier),
+            "hint": controls.hint_for(self.settings, record, self.workspace.earlier),
             "warning": warning,
         }
 

@@ -17,12 +17,12 @@ from autograd._core import arguments
 from autograd._core.arrays import Array
 from autograd._display import html_page as pages
 from autograd._display import images
+from autograd._display.console import progress_bar
 from autograd._display.files import FilePath, format_of, write_atomically
-from autograd._display.progress import progress_bar
 from autograd._graph import node_data
 from autograd.stepping.canvas import pdf_of
-from nn._data.model_inputs import examples_for
-from nn._model.classes import predicted_classes
+from nn._model.prediction import predicted_classes
+from nn._model.shapes import examples_for
 from nn.plots.common import (
     grid,
     padded_range,

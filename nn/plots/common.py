@@ -11,9 +11,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from autograd._core.arrays import Array
-from autograd._display.colours import POSITIVE
-from autograd._display.fonts import plain_text
 from autograd._display.names import printable
+from autograd._display.style import POSITIVE, plain_text
 from nn._model import node_names
 
 # Okabe and Ito's colours, and three of Paul Tol's. Markers and dashes differ too, so that colour is never the only cue.

@@ -9,12 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from autograd._display.fonts import plain_text
 from autograd._display.names import printable
+from autograd._display.style import plain_text
 from nn import inspection
-from nn._data.model_inputs import examples_for
 from nn._model.layered import LayeredModel
 from nn._model.module import Module
+from nn._model.shapes import examples_for
 from nn.activations import Activation, canonical, name_of, value_and_slope
 from nn.losses import Loss
 from nn.plots.common import (

@@ -16,10 +16,9 @@ from matplotlib.patches import Circle
 from matplotlib.text import Text
 
 from autograd._core import arguments
-from autograd._display.colours import DARK, LIGHT, NEGATIVE, POSITIVE, blend
-from autograd._display.fonts import plain_text, rough_width
 from autograd._display.names import label_of, printable
 from autograd._display.number_format import number
+from autograd._display.style import DARK, LIGHT, NEGATIVE, POSITIVE, blend, plain_text, rough_width
 from autograd.engine import Value
 from autograd.stepping.scene import Rect
 from nn._diagram.edge_labels import Line, place_labels

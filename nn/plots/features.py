@@ -12,11 +12,11 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from autograd._core.arrays import Array
-from autograd._display.colours import NEGATIVE, POSITIVE
 from autograd._display.number_format import number
-from nn._data.model_inputs import examples_for, inputs_for
+from autograd._display.style import NEGATIVE, POSITIVE
 from nn._model import node_names
 from nn._model.layered import LayeredModel, as_layered, standard_layers
+from nn._model.shapes import examples_for, inputs_for
 from nn.modules import MLP
 from nn.plots.common import (
     Limits,

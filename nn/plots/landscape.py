@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from autograd._core.arrays import Array
-from autograd._display.fonts import plain_text
 from autograd._display.names import label_of, printable
+from autograd._display.style import plain_text
 from autograd.engine import Value
 from nn._model.module import Module
 from nn.inspection import risks

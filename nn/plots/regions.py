@@ -14,9 +14,9 @@ from autograd._core.arrays import Array
 from autograd._display.number_format import number
 from autograd.batching.tracing import outputs_of
 from autograd.functions import sigmoid
-from nn._data.model_inputs import examples_for
-from nn._model.classes import predicted_classes
 from nn._model.module import Module
+from nn._model.prediction import predicted_classes
+from nn._model.shapes import examples_for
 from nn.plots.common import (
     COLOURS,
     MARKERS,

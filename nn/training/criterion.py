@@ -13,7 +13,7 @@ from autograd.engine import Value, as_value, topological_order
 from autograd.functions import sigmoid, total
 from nn import losses
 from nn._loss_ops import stable_cross_entropy
-from nn._model.classes import predicted_classes
+from nn._model.prediction import predicted_classes
 from nn.training.output_array import NeedsOneNumber, OutputArray, as_target, combines_outputs
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import weakref
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -15,14 +16,13 @@ from autograd._graph import node_data
 from autograd.batching.row_by_row import Result, SlowRunMessage
 from autograd.batching.runner import Runner
 from autograd.batching.tracing import outputs_of
-from autograd.engine import Value
+from autograd.engine import Value, absolute, multiply
 from nn import losses
-from nn._data.model_inputs import examples_for
 from nn._model.module import Module
+from nn._model.shapes import examples_for
 from nn.training.criterion import Criterion, Mismatch
 from nn.training.history import RiskSettings
 from nn.training.parameter_checks import ParameterChecks
-from nn.training.penalty import Penalty
 
 Tables = tuple[Array, Array]
 
@@ -110,3 +110,38 @@ class Objective:
             if ours.shape[1] != theirs.shape[1]:
                 raise ValueError(f"validation {name} has {theirs.shape[1]} column(s), and {name} has {ours.shape[1]}")
         return tables
+
+
+# ---- The penalties of `losses.l1` and `losses.l2`, on a whole parameter vector at once.
+# They are the same for every row, so they are kept out of the row's graph. Their slopes are the Ops' own partials.
+
+
+class Penalty:
+    """l1·Σ|w| + l2·Σw² over a model's weights, as a function of the numbers of `parameters`."""
+
+    def __init__(self, model: Module, parameters: Sequence[Value]) -> None:
+        weights, varied = losses.weights_of(model), set(parameters)
+        self.is_weight = np.fromiter(map(set(weights).__contains__, parameters), float)  # 1 or 0 for each parameter
+        self.fixed = [w for w in weights if w not in varied]
+        self.read_fixed()
+
+    @np.errstate(all="ignore")
+    def read_fixed(self) -> None:
+        """Measure the weights that are not among the parameters, such as those of a frozen layer."""
+        w = np.array(node_data.read(self.fixed))
+        self.fixed_sizes, self.fixed_squares = np.abs(w).sum(), np.square(w).sum()
+
+    @np.errstate(all="ignore")
+    def __call__(self, theta: Array, l1: float, l2: float, gradient: Array | None = None) -> float:
+        """The penalty at `theta`. Its gradient is added to `gradient`, if that is given. Either may overflow."""
+        w, penalty = theta * self.is_weight, 0.0
+        if l1:
+            sizes = absolute.vectorized(w)
+            penalty += l1 * (sizes.sum() + self.fixed_sizes)
+            if gradient is not None:
+                gradient += l1 * absolute.partials[0](w, sizes)
+        if l2:
+            penalty += l2 * (np.einsum("i,i->", w, w) + self.fixed_squares)
+            if gradient is not None:
+                gradient += 2 * l2 * multiply.partials[0](w, w, None)  # w is both of the factors
+        return float(penalty)

@@ -12,8 +12,7 @@ from nn._model.layered import own_method
 from nn.modules import MLP
 from nn.optim import Optimizer
 from nn.training.history import History
-from nn.training.objective import Objective
-from nn.training.penalty import Penalty
+from nn.training.objective import Objective, Penalty
 
 BLOW_UP = 100  # a loss that ends this many times as high as it began has blown up
 SCALE_LIMIT = 30  # data is badly scaled if its size is above this, or below 1 / this

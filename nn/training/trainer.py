@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from autograd._core import arguments
-from autograd._display.progress import progress_bar
+from autograd._display.console import progress_bar
 from autograd.engine import Value
 from nn._model.init import rng_for
 from nn._model.module import Module

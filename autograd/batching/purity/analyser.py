@@ -6,9 +6,14 @@ We do not know the types of expressions. So every attribute name in the code is 
 from __future__ import annotations
 
 import builtins
+import linecache
+import os
 import re
+import sys
+import sysconfig
+import traceback
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType, SimpleNamespace
@@ -17,10 +22,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograd import calculus
-from autograd.batching.purity import allowlist, reasons
+from autograd._core import own_code
+from autograd.batching.purity import allowlist
 from autograd.batching.purity.bytecode import Use, uses_of
 from autograd.batching.purity.dependencies import Dependencies
-from autograd.batching.purity.reasons import SourceLine
 from autograd.engine import Op, Value
 
 # Special methods that pure code never calls. Any other may be called implicitly, as `a + b` calls __add__.
@@ -81,7 +86,7 @@ class Analysis:
 
     def _reject(self, line: SourceLine | None, problem: str, subject: str = "the code") -> None:
         if self.is_complete and self._dependencies is self.dependencies:
-            self.reason = reasons.reason(line, problem, subject)
+            self.reason = reason(line, problem, subject)
         self.is_complete = False
 
     def _visit_all(self) -> None:
@@ -150,12 +155,12 @@ class Analysis:
 
     def _function(self, f: FunctionType, line: SourceLine | None) -> None:
         code, defaults, keywords = self._dependencies.watch(partial(_CODE_AND_DEFAULTS, f))
-        is_user_code = line is None or reasons.is_user_code(code.co_filename, f.__globals__)
+        is_users = line is None or is_user_code(code.co_filename, f.__globals__)
         self._waiting += [(x, f"a default of {f.__name__}", line) for x in (defaults, keywords)]
         for use in uses_of(code):
             # A library's function is read only while it may still be pure. Its closure may hold the user's code.
-            if self.is_complete or use.kind == "outer" or reasons.is_user_code(code.co_filename, f.__globals__):
-                self._follow(use, f, SourceLine(code.co_filename, use.line) if is_user_code else line)
+            if self.is_complete or use.kind == "outer" or is_user_code(code.co_filename, f.__globals__):
+                self._follow(use, f, SourceLine(code.co_filename, use.line) if is_users else line)
         if "grad" in code.co_names and {"autograd", "autograd.calculus"} & {*code.co_names}:  # imported inside f
             self._waiting.append((calculus.grad, "grad", line))
 
@@ -203,7 +208,7 @@ class Analysis:
     def _look_up_attributes(self) -> None:
         for owner, tried in self._namespaces:
             is_class = type(owner) is _Class
-            if not self.is_complete and reasons.is_library_class(owner.cls if is_class else type(owner)):
+            if not self.is_complete and is_library_class(owner.cls if is_class else type(owner)):
                 continue  # a library's object, such as a logger, can lead to thousands of others
             members = vars(owner.cls if is_class else owner)
             # Impure code may read any attribute, as by getattr.
@@ -240,3 +245,40 @@ def _variable(f: FunctionType, kind: str, name: str) -> Any:
         assert f.__closure__
         return f.__closure__[f.__code__.co_freevars.index(name)].cell_contents
     return f.__globals__[name] if name in f.__globals__ else vars(builtins)[name]
+
+
+# ---- Say which of the user's lines keeps their code from being batched
+
+_LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+
+
+class SourceLine(NamedTuple):
+    file: str
+    number: int | None
+
+
+def is_user_code(file: str, namespace: Mapping[str, Any]) -> bool:
+    return not own_code.is_our_module(namespace) and not file.startswith((*_LIBRARIES, "<frozen"))
+
+
+def is_library_class(cls: type) -> bool:
+    namespace = getattr(sys.modules.get(cls.__module__), "__dict__", {})
+    file = namespace.get("__file__") or ""
+    return cls is not SimpleNamespace and not own_code.is_our_module(namespace) and not is_user_code(file, namespace)
+
+
+def line_of(error: BaseException) -> SourceLine | None:
+    """The last of the user's lines that an error passed through."""
+    frames = [(frame.f_code.co_filename, frame.f_globals, n) for frame, n in traceback.walk_tb(error.__traceback__)]
+    return next((SourceLine(file, n) for file, namespace, n in reversed(frames) if is_user_code(file, namespace)), None)
+
+
+def reason(line: SourceLine | None, problem: str, subject: str = "the code") -> str:
+    """The problem in words, after the file, the line number and the source line, if they are known."""
+    if line is None:
+        return f"{subject} {problem}"
+    source = linecache.getline(line.file, line.number or 0).strip()
+    where = f"{os.path.basename(line.file)}, line {line.number}"
+    if source:
+        where += f" (`{source:.100}`)"
+    return f"{where} {problem}"

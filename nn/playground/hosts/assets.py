@@ -5,8 +5,7 @@ from __future__ import annotations
 from importlib.resources import files
 
 from autograd._display import html_page
-from autograd._display.colours import NEGATIVE, POSITIVE
-from autograd._display.fonts import math_font_face
+from autograd._display.style import NEGATIVE, POSITIVE, math_font_face
 from autograd.stepping import player
 from autograd.stepping.scene import Scene
 

@@ -17,8 +17,7 @@ from pathlib import Path
 
 from autograd import engine
 from autograd._display import html_page
-from autograd._display.files import FilePath
-from autograd._display.output_folder import OutputFolder
+from autograd._display.files import FilePath, OutputFolder
 from nn.playground.controller import Controller
 from nn.playground.hosts import assets
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from autograd._core.arrays import Array
 from nn import datasets
-from nn._model.classes import predicted_classes
+from nn._model.prediction import predicted_classes
 from nn.playground.data.sources import Source
 from nn.playground.run import compatibility
 from nn.playground.settings.schema import Settings

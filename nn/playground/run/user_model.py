@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from nn import storage
-from nn._data.model_inputs import examples_for
 from nn._model.layered import LayeredModel, standard_layers
+from nn._model.shapes import examples_for
 from nn.activations import name_of
 from nn.playground.data.sources import Source
 from nn.playground.run import compatibility

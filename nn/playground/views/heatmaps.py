@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from autograd._core.arrays import Array
-from autograd._display.colours import NEGATIVE, POSITIVE
 from autograd._display.notation import UnicodeNotation
+from autograd._display.style import NEGATIVE, POSITIVE
 
 # Okabe and Ito's colours. Each class also has a shape of its own.
 CLASS_COLOURS = [NEGATIVE, POSITIVE, "#009e73", "#cc79a7", "#d55e00", "#8c8c8c"]

@@ -230,7 +230,7 @@ def test_the_reason_quotes_the_line_even_from_inside_a_library():
 
 def test_a_slow_run_says_why_once(capsys, monkeypatch):
     nn.fit(Net(attribute_state), X, X[:, 0], epochs=2, progress=False)
-    monkeypatch.setattr("autograd._display.progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr("autograd._display.console.QUIET_SECONDS", 0)
     nn.fit(Net(rnn), X, X[:, 0], epochs=2, progress=False, engine="scalar")
     assert capsys.readouterr().err == ""
     nn.fit(Net(attribute_state), X, X[:, 0], epochs=2, progress=False, callback=lambda *_: None)

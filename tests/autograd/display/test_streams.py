@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from autograd._display.streams import ERROR_HANDLER
+from autograd._display.console import ERROR_HANDLER
 
 PROGRAM = r"""
 import sys, warnings

@@ -12,7 +12,7 @@ from nbformat import v4
 from PIL import Image
 
 import nn
-from autograd._display.colours import LIGHT, gradient_colour
+from autograd._display.style import LIGHT, gradient_colour
 from autograd.drawing import draw
 from autograd.engine import Op, Value, VariadicOp, topological_order
 from autograd.functions import total

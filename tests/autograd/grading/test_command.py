@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 import autograd.engine
-from autograd.grading.student_code.command import processes
-from autograd.grading.student_code.command.main import main
+from autograd.grading.command import processes
+from autograd.grading.command.main import main
 from tests.autograd.grading.test_check_network import NETWORK
 from tests.autograd.grading.test_class_files import zipped
 from tests.autograd.grading.test_messages import CLOSURES as RIGHT

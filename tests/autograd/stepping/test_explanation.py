@@ -12,8 +12,8 @@ from pytest import approx
 
 import nn
 from autograd import engine, functions
-from autograd._display.colours import LIGHT
 from autograd._display.equations import Term
+from autograd._display.style import LIGHT
 from autograd.cli import main
 from autograd.engine import Op, Value, topological_order
 from autograd.functions import dot

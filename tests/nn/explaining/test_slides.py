@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 import nn
-from autograd._display.colours import LIGHT
+from autograd._display.style import LIGHT
 from autograd.stepping import slide
 from autograd.stepping.canvas import piece_glyphs, text_glyphs
 from autograd.stepping.scene import Rect, Scene

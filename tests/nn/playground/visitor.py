@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 import nn
+from nn.playground import controller_for
 from nn.playground.controller import Controller
-from nn.playground.hosts.show_arguments import controller_for
 
 TABLE = "Birds\n\nid;wing;mass;age;kind\n" + "".join(
     f"{k};{10 + k % 3 * 4},{k % 7};{900 + 37 * k};{k % 5 or ''};{['gull', '<b>tern', 'swan'][k % 3]}\n"

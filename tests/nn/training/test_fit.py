@@ -221,7 +221,7 @@ def test_a_callback_sees_current_values_and_can_change_things_or_stop():
 
 def test_the_progress_bar_stays_away_from_short_runs(capsys, monkeypatch):
     linear("square", Y, 0.1, 5)
-    monkeypatch.setattr("autograd._display.progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr("autograd._display.console.QUIET_SECONDS", 0)
     linear("square", Y, 0.1, 5, progress=False)
     assert capsys.readouterr() == ("", "")
     linear("square", Y, 0.1, 5)

@@ -1,7 +1,7 @@
 import pytest
 
 import nn
-from nn.playground.hosts.show_arguments import controller_for
+from nn.playground import controller_for
 from nn.playground.settings import links
 
 

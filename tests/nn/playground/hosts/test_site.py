@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from autograd._display.output_folder import OutputFolder
+from autograd._display.files import OutputFolder
 from nn.playground import command
 from nn.playground.hosts import assets
 from nn.playground.hosts.site import MANIFEST, PYODIDE, WHEELS

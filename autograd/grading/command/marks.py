@@ -1,0 +1,96 @@
+"""Turn the results into marks.csv, and a file of feedback for each student."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from autograd._display.files import hash_of
+from autograd.grading.checks.advice import SHARING_MISTAKES, SWEEP_MISTAKES
+from autograd.grading.checks.scoring import ENGINE_WEIGHTS
+from autograd.grading.command.processes import Result
+from autograd.grading.downloads import Submission
+from autograd.grading.feedback import FeedbackFolder
+from autograd.grading.marks_csv import MarksFile
+
+RESULTS = ["late", "score", *ENGINE_WEIGHTS, "network", "mistakes", "notes", "file", "feedback"]
+COLUMNS = ["student", "id", *RESULTS[:2], "override", *RESULTS[2:]]
+DIGEST_FILE = "chainrule-marks.sha256"  # among the feedback of a table in format 1: the hash of that table, as written
+_NOT_OF_ONE_OPERATION = SWEEP_MISTAKES | SHARING_MISTAKES | {"not seeded", "backward misnamed", "equal nodes"}
+
+
+def feedback_folder(marks: Path) -> Path:
+    return marks.with_name(f"{marks.stem}-feedback")
+
+
+def open_outputs(path: Path, submissions: list[Submission]) -> tuple[MarksFile, FeedbackFolder]:
+    """It raises if the results of these submissions could not be written, or would replace the teacher's own work."""
+    digest = feedback_folder(path) / DIGEST_FILE
+    is_as_written = path.is_file() and digest.is_file() and digest.read_bytes() == hash_of(path.read_bytes()).encode()
+    table = MarksFile(path, "mistakes", lambda row: row if is_as_written else ())
+    feedback = FeedbackFolder(feedback_folder(path), {x.label: x for x in submissions})
+    feedback.check()
+    table.check([dict.fromkeys(RESULTS) | {"student": x.student, "id": x.id} for x in submissions])
+    return table, feedback
+
+
+def best(result: Result, part: str) -> dict[str, Any] | None:
+    """Of the files that define an engine, or a network, the one that scored most. The rest are usually drafts."""
+    graded = [entry for entry in result.graded if entry["part"] == part]
+    return max(graded, key=lambda entry: entry["report"]["score"], default=None)
+
+
+def save(results: list[Result], path: Path) -> None:
+    """The table is read again, since the teacher may have edited it during the grading."""
+    table, feedback = open_outputs(path, [result.submission for result in results])
+    by_label, folder = {result.submission.label: result for result in results}, feedback_folder(path).name
+    table.update(COLUMNS, [_row(x, f"{folder}/{feedback.names[x.submission.label]}") for x in results])
+    graded = {label for label, result in by_label.items() if best(result, "engine")}
+    feedback.fill({label: _feedback(result) for label, result in by_label.items()}, graded)
+
+
+def notes_of(result: Result) -> list[str]:
+    notes = list(dict.fromkeys(result.notes))
+    for part in ("engine", "network"):
+        scores = [f"{x['file']} {x['report']['score']:g}" for x in result.graded if x["part"] == part]
+        if len(scores) > 1:
+            notes.append(f"several files define the {part}, and the best counts: {', '.join(scores)}")
+    return notes
+
+
+def _row(result: Result, feedback: str) -> dict[str, Any]:
+    """What could not be graded is left empty. Whether it earns 0 is for the teacher to say."""
+    engine, network = best(result, "engine"), best(result, "network")
+    failures = [failure for entry in (engine, network) if entry for failure in entry["report"]["failures"]]
+    scores = [None] * (1 + len(ENGINE_WEIGHTS))
+    if engine:
+        scores = [engine["report"]["score"], *engine["report"]["skills"].values()]
+    cells = [
+        result.submission.late,
+        *scores,
+        network["report"]["score"] if network else None,
+        "; ".join(map(_in_brief, failures)),
+        "; ".join(notes_of(result)),
+        engine["file"] if engine else None,
+        feedback,
+    ]
+    own = result.submission
+    return {"student": own.student, "id": own.id, "attempt": own.attempt} | dict(zip(RESULTS, cells))
+
+
+def _in_brief(failure: dict[str, Any]) -> str:
+    brief: str = failure["mistake"]
+    if failure["inputs"] and brief not in _NOT_OF_ONE_OPERATION:  # a network's failure has no inputs
+        brief += f" ({failure['operation']})"
+    return f"{brief}: {failure['got']}" if failure["mistake"] == "raises" else brief
+
+
+def _feedback(result: Result) -> str:
+    sections = [f"Feedback for {result.submission.student}"]
+    if not best(result, "engine"):
+        sections.append("Your engine could not be graded.")
+    sections += [f"Note: {note}" for note in notes_of(result)]
+    for part in ("engine", "network"):
+        if entry := best(result, part):
+            sections.append(f"---- Your {part}, from {entry['file']}\n\n{entry['text']}")
+    return "\n\n".join(sections) + "\n"

@@ -1,0 +1,178 @@
+"""A file's top-level statements, with the names that each one sets, reads and may change.
+
+A statement is skipped unless the class needs a name that it sets, or it may change the class or something that the
+class needs. It may do that if, itself or in any function of the student's that it uses, it stores into such a thing, or
+has hold of the thing and sets an attribute that is not a node's own. Calling a class does not take hold of it.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+import symtable
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from autograd.grading.command.cells import Cell
+
+ANY_CLASS = "__class__"  # what is changed through type(x) or x.__class__
+_DEFINITION = re.compile(r"^(class|def)\s+(\w+)", re.MULTILINE)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_CONTAINER_METHODS = {"append", "extend", "insert", "update", "add", "setdefault"}
+
+
+@dataclass(eq=False)
+class Statement:
+    place: str
+    node: ast.stmt | None  # None where a cell cannot be run
+    sets: set[str]
+    classes: dict[str, ast.ClassDef | None] = field(default_factory=dict)  # those that it defines
+    changes: set[str] = field(default_factory=set)  # see `changed_by`
+    error: str = ""
+
+    @cached_property
+    def reads(self) -> set[str]:
+        """The global names that it uses, at once or inside its functions."""
+        if self.node is None or isinstance(self.node, ast.Import | ast.ImportFrom):
+            return set()
+        try:
+            tables = [symtable.symtable(ast.unparse(self.node), self.place, "exec")]
+        except SyntaxError:  # running it will give the same error
+            return set()
+        names = set()
+        for table in tables:
+            tables += table.get_children()
+            is_function = table.get_type() == "function"
+            names |= {
+                x.get_name() for x in table.get_symbols() if x.is_referenced() and (x.is_global() or not is_function)
+            }
+        return names - (names_in(self.node.target) if isinstance(self.node, ast.For) else set())
+
+
+def statements_of(cell: Cell) -> Iterator[Statement]:
+    if cell.may_have_run:
+        yield Statement(
+            cell.place, None, set(), {}, set(re.findall(r"\w+", cell.source.partition("\n")[0])), cell.error
+        )
+    for kind, name in _DEFINITION.findall(cell.source) if cell.error else []:
+        yield Statement(cell.place, None, {name}, {name: None} if kind == "class" else {}, error=cell.error)
+    for node in cell.body:
+        yield from _statements(cell.place, node)
+
+
+def _statements(place: str, node: ast.stmt) -> Iterator[Statement]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        for alias in node.names:  # one at a time, so that `import math, torch` need not import torch
+            single = (
+                ast.Import([alias])
+                if isinstance(node, ast.Import)
+                else ast.ImportFrom(node.module, [alias], node.level)
+            )
+            yield Statement(place, ast.copy_location(single, node), _names_set(single))
+    elif isinstance(node, ast.If) and re.fullmatch("__name__ == '__main__'", ast.unparse(node.test)):
+        for inner in node.body:
+            yield from _statements(place, inner)
+    else:
+        classes = [x for x in _at_top_level(node) if isinstance(x, ast.ClassDef)]
+        yield Statement(place, node, _names_set(node), {x.name: x for x in classes})
+
+
+def _at_top_level(node: ast.AST) -> Iterator[ast.AST]:
+    """A node and its parts, but not those that are inside a definition or a comprehension's own scope."""
+    yield node
+    if not isinstance(node, (*_FUNCTIONS, ast.ClassDef, ast.Lambda, ast.comprehension)):
+        for child in ast.iter_child_nodes(node):
+            yield from _at_top_level(child)
+
+
+def _names_set(node: ast.AST) -> set[str]:
+    names = set()
+    for part in _at_top_level(node):
+        if isinstance(part, (*_FUNCTIONS, ast.ClassDef)):
+            names.add(part.name)
+        elif isinstance(part, ast.alias):
+            names.add(part.asname or part.name.partition(".")[0])
+        elif isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+            names.add(part.id)
+    return names
+
+
+def names_in(node: ast.AST) -> set[str]:
+    """Every name and attribute in some code."""
+    return {
+        x.id if isinstance(x, ast.Name) else x.attr for x in ast.walk(node) if isinstance(x, ast.Name | ast.Attribute)
+    }
+
+
+def names_held(node: ast.AST) -> set[str]:
+    """The names and attributes that some code uses other than by calling them."""
+    called = {x.func for x in ast.walk(node) if isinstance(x, ast.Call)}
+    parts = [x for x in ast.walk(node) if isinstance(x, ast.Name | ast.Attribute) and x not in called]
+    return {x.id if isinstance(x, ast.Name) else x.attr for x in parts}
+
+
+def changed_by(node: ast.stmt, functions: Mapping[str, list[ast.stmt]], own_attributes: Container[str]) -> set[str]:
+    """The names of the things that a statement may change.
+
+    `functions` has the student's functions, and their methods as "Class.method". `own_attributes` are those that some
+    method sets on `self`, such as data and grad: a training loop sets these, and so does not change any class.
+    """
+    run: list[ast.AST] = [node]
+    may_set_any = False
+    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):  # defining it runs only its decorators and a class's own body
+        run = [
+            *node.decorator_list,
+            *(x for x in node.body if isinstance(node, ast.ClassDef) and not isinstance(x, _FUNCTIONS)),
+        ]
+    held = set()
+    for part in _at_top_level(node):
+        if isinstance(part, (*_FUNCTIONS, ast.ClassDef)) and part.decorator_list:
+            first = part.args.args[:1] if isinstance(part, _FUNCTIONS) else []  # as in @patch, with `self: Value`
+            held |= {
+                name
+                for x in first
+                if x.arg in ("self", "cls") and x.annotation
+                for name in re.findall(r"\w+", ast.unparse(x.annotation))
+            }
+            may_set_any |= isinstance(part, _FUNCTIONS)  # a library's decorator may do anything
+    changed = set()
+    for code in run:
+        held |= names_held(code)
+        for part in ast.walk(code):
+            for name in _function_names(part):
+                run += [function for function in functions.get(name, []) if function not in run]
+            match part:
+                case ast.Attribute(owner, attribute, ast.Store() | ast.Del()):
+                    changed |= _owners(owner)
+                    may_set_any |= attribute not in own_attributes
+                case ast.Call(ast.Name("setattr" | "delattr"), [owner, *_]):
+                    changed |= _owners(owner)
+                    may_set_any = True
+                case ast.Subscript(owner, _, ast.Store() | ast.Del()):
+                    changed |= _owners(owner)
+                case ast.Call(ast.Attribute(owner, method)) if method in _CONTAINER_METHODS:
+                    changed |= _owners(owner)
+                case ast.Global(names):
+                    changed |= set(names)
+    return changed | held if may_set_any else changed
+
+
+def _function_names(part: ast.AST) -> list[str]:
+    if isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name):  # ops.install, or Value.register
+        return [part.attr, f"{part.value.id}.{part.attr}"]
+    return [part.id] if isinstance(part, ast.Name) else []
+
+
+def _owners(target: ast.expr) -> set[str]:
+    """For engine.Value.rules[k], the names engine, Value and rules."""
+    match target:
+        case ast.Name(name):
+            return {name}
+        case ast.Attribute(owner, name):
+            return {name} | _owners(owner)
+        case ast.Subscript(owner):
+            return _owners(owner)
+        case ast.Call(ast.Name("type")):
+            return {ANY_CLASS}
+    return set()

@@ -1,0 +1,81 @@
+"""The dialogs that teach. "Follow it" steps through one weight's gradient, and "Try it yourself" is a worksheet."""
+
+from __future__ import annotations
+
+import random
+import warnings
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import nn.explaining
+from autograd.cli.parsing import parse_formula
+from autograd.engine import Value
+from autograd.stepping import player
+from autograd.worksheet import Worksheet, WorksheetWarning, worksheet
+from autograd.worksheet.page import practice_page
+from nn.explaining.worksheet import GIVEN_DIGITS, MAX_PARAMETERS
+from nn.explaining.worksheet import worksheet as network_worksheet
+from nn.playground.run.experiment import Experiment
+from nn.playground.settings.schema import Settings
+from nn.playground.views import formula
+from nn.playground.views.update import DIGITS, Update
+
+SIZES = [k / 10 for k in range(2, 21) if k != 10]  # of new numbers. A factor of 1 would hide a slip
+TRIES = 60
+
+
+def explanation_for(experiment: Experiment, row: int, k: int, by: str, mode: str) -> dict[str, Any]:
+    """The scene that explains parameter k's gradient on one row. It opens at the end of the forward pass."""
+    prepared, w = experiment.prepared, experiment.parameters[k]
+    x = [Value(number, name) for number, name in zip(prepared.X[row].tolist(), prepared.names)]
+    explanation = nn.explaining.explain(
+        experiment.model, x, prepared.y[row].item(), experiment.record.settings.loss, mode, w, by, digits=DIGITS
+    )
+    scene = explanation.scene
+    box = [box.mark for box in scene.boxes].index("chosen")
+    frames = [scene.set_views(frame, [box]) for frame in Update(experiment, row, k, explanation.names[w]).frames()]
+    scene.frames[-1].title = f"The gradient for point {row}"
+    title = f"The gradient of {explanation.names[w]}, on point {row}"
+    if prepared.is_scaled:
+        title += " (standardised)"
+    return {
+        "title": title,
+        "scene": player.payload(replace(scene, frames=scene.frames + frames)),
+        "start": scene.first_step - 1,
+    }
+
+
+def page_for(settings: Settings, experiment: Experiment, row: int, k: int) -> str:
+    """The worksheet for the tab that is shown, as a complete page."""
+    return practice_page(_for_formula(settings) if settings.tab == "formula" else _for_weight(experiment, row, k))
+
+
+def with_new_numbers(settings: Settings, rng: random.Random) -> Settings:
+    """Other inputs, at which the formula is defined and its gradients are worth finding."""
+    names = list(formula.values_for(settings))
+    for attempt in range(TRIES):
+        signs = [1, -1] if attempt < TRIES / 2 else [1]  # logs and roots may need every input to be positive
+        changed = settings
+        for name, size in zip(names, rng.sample(SIZES, len(names))):
+            changed = formula.with_value(changed, name, rng.choice(signs) * size)
+        with suppress(ValueError, ArithmeticError):
+            if changed != settings and not _for_formula(changed).flaw:
+                return changed
+    raise ValueError("no other numbers between −2 and 2 were found that suit this formula. Set its inputs yourself")
+
+
+def _for_formula(settings: Settings) -> Worksheet:
+    with warnings.catch_warnings(action="ignore", category=WorksheetWarning):
+        return worksheet(parse_formula(settings.formula, formula.variables_for(settings)), title=settings.formula)
+
+
+def _for_weight(experiment: Experiment, row: int, k: int) -> Worksheet:
+    prepared, loss, w = experiment.prepared, experiment.record.settings.loss, experiment.parameters[k]
+    blank = "all" if len(experiment.parameters) <= MAX_PARAMETERS else "gradients"  # a long forward pass is given
+    with warnings.catch_warnings(action="ignore", category=WorksheetWarning):
+        return network_worksheet(
+            experiment.model, prepared.X[row], prepared.y[row].item(), loss, wrt=w, blank=blank,
+            title=f"The gradient of {w.label}, on point {row}",
+            instructions=f"Long weights and inputs have been rounded to {GIVEN_DIGITS} digits.",
+        )  # fmt: skip
