@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -114,11 +113,9 @@ class Adam(Optimizer):
         t = self.steps + 1
         m = beta1 * m + (1 - beta1) * grad  # a running mean of the gradient
         v = beta2 * v + (1 - beta2) * grad**2  # and of its square
-        # Both start at 0, so they are too small at first. The step is lr * m_hat / (sqrt(v_hat) + eps), where m_hat is
-        # m / m_share and sqrt(v_hat) is sqrt(v) / v_share. Moving those two numbers outside saves work on every weight.
-        m_share, v_share = 1 - beta1**t, math.sqrt(1 - beta2**t)
-        eps = max(self.eps * v_share, math.ulp(0))  # it must not round to 0
-        return theta - m / (np.sqrt(v) + eps) * (lr * v_share / m_share), (m, v)
+        m_hat = m / (1 - beta1**t)  # both start at 0, so they are too small at first: correct for that
+        v_hat = v / (1 - beta2**t)
+        return theta - lr * m_hat / (np.sqrt(v_hat) + self.eps), (m, v)
 
 
 def _fraction(name: str, x: float) -> float:

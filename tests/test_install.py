@@ -96,7 +96,17 @@ def test_an_editable_install_works_beside_theirs_and_leaves_nothing_behind(run, 
     check_both(run)
     check_both(run, PYTHONPATH=str(ROOT))
     run("pip", "uninstall", "-y", "chainrule")
-    assert not run("python", "-c", THEIRS).stderr and not list(tmp_path.glob("env/**/*chainrule.p[yt]*"))
+    assert not run("python", "-c", THEIRS).stderr and not list(tmp_path.glob("env/**/*chainrule.[ps][yt]*"))
+
+
+def test_the_start_file_finds_our_modules_without_the_pth_file(wheel, run, tmp_path):
+    """From Python 3.15, start-up calls each entry point in it, and skips the import in the .pth file."""
+    run("pip", "install", "--no-deps", *NEEDED, wheel)
+    run("pip", "install", "--no-deps", "--target", "theirs", "autograd")
+    next(tmp_path.glob("env/**/chainrule.pth")).unlink()
+    entry_point = next(tmp_path.glob("env/**/chainrule.start")).read_text().strip()
+    code = f"import pkgutil; pkgutil.resolve_name({entry_point!r})(); {THEIRS}; from autograd.engine import Value"
+    run("python", "-c", code, PYTHONPATH=str(tmp_path / "theirs"))
 
 
 def test_theirs_in_an_earlier_folder(wheel, run, tmp_path):

@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from autograd._core import arguments
 from autograd._display.names import printable
@@ -72,6 +72,11 @@ class SheetContent:
         self.problem, self.figure = problem, figure
         self.checker = Checker(problem, arguments.weights(weights, WEIGHTS))
         self.title, self.instructions = printable(str(title)), instructions
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if not hasattr(self.checker, "weights"):  # a pickle in format 1, from before skills
+            self.checker = Checker(self.problem, WEIGHTS)
 
     @property
     def questions(self) -> tuple[Question, ...]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from autograd._display.notation import Notation
 from autograd._display.tables import Report, ResultTable
@@ -40,6 +41,12 @@ class Marks(Report, Mapping[str, Mark]):
     ) -> None:
         self._marks, self._finder = {mark.name: mark for mark in marks}, finder
         self.skills, self.weights, self._remark = skills, weights, remark
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "skills" not in state:  # a pickle in format 1 keeps its score, in which every answer counts alike
+            marks = [replace(mark, skills=("answers",)) for mark in self._marks.values()]
+            Marks.__init__(self, marks, self._finder, {"answers": self.earned / len(marks)}, {"answers": 1.0}, "")
 
     @property
     def earned(self) -> int:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograd._core import arguments
 from autograd._display.notation import OP_FORMATS, Formula, OpFormat, UnicodeNotation
@@ -47,6 +47,12 @@ class Problem:
     def __post_init__(self) -> None:
         self._float_gradients = sweep(self.order)
         self.gradients = make_exact(self.order)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_float_gradients" in state:
+            vars(self).update(state)
+        else:  # a pickle in format 1, whose numbers are not yet exact
+            Problem.__init__(self, **{x.name: state[x.name] for x in fields(self) if x.name in state})
 
     @cached_property
     def order(self) -> list[Value]:

@@ -158,6 +158,13 @@ def test_two_runs_give_the_same_bits_and_the_same_dot():
     assert len({subprocess.check_output([sys.executable, "-c", code]) for _ in range(2)}) == 1
 
 
+def test_the_engine_loads_none_of_the_tools_until_one_is_used():
+    code = "import sys, autograd.engine; print(sum(name.startswith('autograd') for name in sys.modules))\n"
+    code += "assert set(autograd.__all__) <= set(dir(autograd))\n"
+    code += "assert all(callable(getattr(autograd, name)) for name in autograd.__all__)"
+    assert int(subprocess.check_output([sys.executable, "-c", code])) <= 15
+
+
 def test_importing_loads_no_heavy_library():
     code = "import sys, autograd, nn; print({'autograd.grading', 'matplotlib', 'graphviz', 'PIL'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

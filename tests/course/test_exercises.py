@@ -1,5 +1,6 @@
 """The committed notebooks are fit to read, and their exercises are fair. `.ci/run` also executes them."""
 
+import ast
 import json
 import math
 import re
@@ -191,3 +192,12 @@ def one_step_only(start, steps):
 )
 def test_a_slip_of_another_kind_is_named_for_what_it_is(number, answer, hint):
     assert hint in check(number, *answer).message
+
+
+def test_the_checks_import_only_public_names_so_that_a_copy_outlives_its_release():
+    tree = ast.parse((FOLDER / "exercises.py").read_text("utf-8"))
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    ours = [node for node in imports if node.module.partition(".")[0] in ("autograd", "nn")]
+    public = {"autograd.calculus", "autograd.engine", "autograd.grading", "autograd.worksheet"}
+    assert ours and {node.module for node in ours} <= public
+    assert not [alias.name for node in ours for alias in node.names if alias.name.startswith("_")]

@@ -62,6 +62,15 @@ class ClassResults:
         for problem in problems:
             self._problems_of.setdefault(problem.student, []).append(problem)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "skills" not in state:  # a pickle in format 1 has no sheets or versions
+            sheets, versions = (
+                {student: list[Worksheet]() for student in self.students},
+                dict.fromkeys(self.students, ""),
+            )
+            ClassResults.__init__(self, self.title, sheets, versions, self.marks, self.problems, {})
+
     def feedback(self, student: str) -> str:
         """Each of one student's answers, with its verdict and advice, and the right working for each lost mark."""
         if student not in self.marks and student not in self.missing:
@@ -76,7 +85,8 @@ class ClassResults:
             heading += f"\nScore {self.scores[student]:.0%}"
             steps = sum(map(_steps, own))
             sheets = [f"Sheet {k}, which counts {_steps(x) / steps:.0%}: {x}" for k, x in enumerate(own, 1)]
-        sheets = [text + _working(*pair) for text, pair in zip(sheets, zip(self._sheets[student], own))]
+        for k, sheet in enumerate(self._sheets[student]):
+            sheets[k] += _working(sheet, own[k])
         return "\n\n".join([heading, *sheets, "“follows” earns the mark: it is right, given your earlier answers.\n"])
 
     def slips(self) -> Counter[str]:
