@@ -152,8 +152,7 @@ def _pieces(text: str | ColouredTerm, latex: str | ColouredTerm) -> list[Term]:
         text, colour_name, matrix = text
     if isinstance(latex, ColouredTerm):
         latex = latex.words
-    texts, latexes = _terms(text), _terms(latex)
-    if matrix or len(text) < 24 or len(texts) != len(latexes):
+    if matrix or len(text) < 24 or len(texts := _terms(text)) != len(latexes := _terms(latex)):
         return [Term(text, latex, colour_name, matrix)]
     return [Term(*pair, colour_name) for pair in zip(texts, latexes)]
 

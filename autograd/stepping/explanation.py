@@ -168,7 +168,7 @@ class Explanation:
 
     def to_html(self) -> str:
         """The player, as a piece of HTML to put in a page. It needs no kernel and no network."""
-        return player.embedded(self.scene, self._poster)
+        return player.embedded(self._unfinished_scene.finish(progress=True), self._poster)
 
     def draw(self, step: int, path: FilePath | None = None, *, dark: bool = False) -> Slide:
         """`steps[step]` as a slide. It shows itself in a notebook, and is saved to `path` (.png, .svg or .pdf)."""
@@ -198,7 +198,7 @@ class Explanation:
             with with_advice(advice):
                 write_atomically(path, export.all_slides(scene, format, dark, progress))
         elif format == "html":
-            write_atomically(path, player.page(self.scene, dark).encode())
+            write_atomically(path, player.page(self._unfinished_scene.finish(progress=progress), dark).encode())
         else:
             write_atomically(path, (self.to_latex(document=True) if format == "tex" else f"{self}\n").encode())
 

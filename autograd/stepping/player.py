@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from autograd._display import html_page
@@ -13,14 +14,16 @@ from autograd.stepping.scene import Bundle, Frame, Picture, Scene, View
 
 def payload(scene: Scene) -> dict[str, Any]:
     """The scene as data for JSON. Terms, pictures and the lists in pictures are stored once, and used by index."""
-    terms: dict[Term, int] = {}
+    terms: dict[tuple[str, str], int] = {}  # by text and LaTeX
     pictures: dict[Picture, int] = {scene.picture(): 0}
     lists: dict[tuple[Any, ...], int] = {}
 
+    @cache
+    def term_data(term: Term) -> tuple[int, str]:
+        return terms.setdefault((term.text, term.latex), len(terms)), term.colour_name
+
     def numbered(lines: list[list[Term]]) -> list[list[tuple[int, str]]]:
-        return [
-            [(terms.setdefault(p._replace(colour_name=""), len(terms)), p.colour_name) for p in line] for line in lines
-        ]
+        return [list(map(term_data, line)) for line in lines]
 
     def stored(items: Iterable[Any]) -> int:
         return lists.setdefault(tuple(items), len(lists))
@@ -59,7 +62,7 @@ def payload(scene: Scene) -> dict[str, Any]:
         # These come last, because the lines above fill them.
         "pictures": list(map(picture_data, pictures)),
         "lists": list(lists),
-        "terms": [(piece.text, markup(piece)) for piece in terms],
+        "terms": [(text, markup(Term(text, latex))) for text, latex in terms],
     }
 
 

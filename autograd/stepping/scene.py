@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from autograd._display.console import progress_bar
 from autograd._display.equations import Term, prose
 from autograd._display.style import rough_width
 
 FONT_SIZE = 14
 LINE_HEIGHT = 19  # the height of a line of text
 MARGIN = 6
+MANY_FRAMES = 200  # fewer are drawn so quickly that loading a progress bar would be a large part of the time
 
 Point = tuple[float, float]
 Curve = list[Point]  # the control points of joined cubic Bézier curves, and then the tip of the arrow
@@ -141,11 +143,14 @@ class Scene:
     # Most of the work on a network's scene is in its views, and a slide needs only its own. So they can be put off.
     put_off: list[tuple[Frame | None, Callable[[], object]]] = field(default_factory=list)  # each with its frame
 
-    def finish(self, only: Frame | None = None) -> Scene:
-        """Do the work that was put off: all of it, or that for one frame."""
-        for frame, work in self.put_off:  # the work may add more to the list
-            if only is None or frame is only:
+    def finish(self, only: Frame | None = None, progress: bool = False) -> Scene:
+        """Do the work that was put off: all of it, or that for one frame. `progress` shows a bar if that is slow."""
+        for frame, work in self.put_off:
+            if only is None and frame is None:  # this work adds more frames to the list, so it goes first
                 work()
+        jobs = [work for frame, work in self.put_off if frame is not None and (only is None or frame is only)]
+        for work in progress_bar(jobs, "steps", True) if progress and len(jobs) > MANY_FRAMES else jobs:
+            work()
         self.put_off = [(frame, work) for frame, work in self.put_off if only is not None and frame is not only]
         return self
 

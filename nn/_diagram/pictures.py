@@ -5,8 +5,10 @@ It is given texts, and knows nothing of where they come from. k, j and i count f
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from autograd.stepping.scene import (
@@ -19,15 +21,15 @@ from autograd.stepping.scene import (
     Frame,
     Picture,
     Place,
+    Point,
     Rect,
     Scene,
     View,
     width_of,
 )
-from nn._diagram.layout import Layout, Shape, Spacing, rows_to_show
+from nn._diagram.layout import Layout, Neuron, Shape, Spacing, Stack, Weight, rows_to_show
 
-Neuron = tuple[int, int]  # (k, j)
-Weight = tuple[int, int, int]  # (k, j, i). If column k - 1 has no neuron i, it is the bias
+Lines = Sequence[tuple[str, bool]]  # each text, and whether it is bold
 
 TOP = MARGIN + LINE_HEIGHT + 2  # under the captions
 WIDE, NARROW = 960, 480  # what a notebook and a phone can show at a readable size
@@ -41,11 +43,12 @@ MAX_ARROWS = 10  # with more highlighted edges than this, they are plain lines
 
 class NeuronText(NamedTuple):
     name: str  # for its circle
-    lines: Sequence[tuple[str, bool]]  # for its box: each text, and whether it is bold
+    lines: Lines  # for its box
     weights: Sequence[str] = ()  # one for each neuron of the column before, and then any bias
 
 
-class Column(NamedTuple):
+@dataclass
+class Column:
     """The texts of the inputs, a layer or the loss. `room` and `gradient_room` list what may be written in later."""
 
     caption: str
@@ -55,14 +58,18 @@ class Column(NamedTuple):
     gradient_room: Sequence[str] = ()  # beside a weight
 
 
+def loss_column(text: str, is_bold: bool, room: str) -> Column:
+    return Column("", [NeuronText("L", [(text, is_bold)])], [room])
+
+
 @dataclass(frozen=True)
 class Focus:
     """What a step is about. `Diagram.focus` makes one."""
 
     lines: dict[Neuron, list[int]]  # the lines that each opened neuron shows, with the most important first
-    weights: Sequence[Weight]  # that show their numbers
+    weights: Sequence[Weight]  # that show their numbers, neuron by neuron
     sources: dict[Neuron, tuple[int, ...]]  # the edges to highlight: for each neuron, the i of those that lead to it
-    neurons: set[Neuron]  # all that are opened, or are at an end of those edges
+    neurons: dict[int, list[int]]  # for each column k, in order: those that are opened, or are at an end of those edges
 
 
 class Style(NamedTuple):
@@ -101,10 +108,14 @@ class Diagram:
         self._value_widths: list[int] = []
         self._copies: dict[tuple[Neuron, tuple[int, ...] | int], int] = {}
         self._captions: dict[str, int] = {}
-        self._drawings: dict[tuple[object, ...], Drawing] = {}  # many steps have the same picture
+        # Many steps have the same picture, and most pictures have the same columns and headings as others.
+        self._drawings: dict[tuple[object, ...], Drawing] = {}
+        self._stacks: dict[tuple[object, ...], Stack] = {}
+        self._headings: dict[tuple[object, ...], tuple[Place, ...]] = {}
         for k, column in enumerate(columns):
             self._add_column(k, column)
         self._diameters = [max(30, round(width_of(n.name for n in c.neurons)) + 9) for c in columns]
+        self._most_neurons = max(len(column.neurons) for column in columns)
 
     def _add_column(self, k: int, column: Column) -> None:
         scene = self.scene
@@ -126,7 +137,17 @@ class Diagram:
         self, lines: dict[Neuron, list[int]], weights: Sequence[Weight] = (), edges: Sequence[Weight] = ()
     ) -> Focus:
         """Open these lines of neurons and these weights, and highlight these edges."""
-        return Focus(lines, weights, _by_neuron(edges), {*lines, *self._ends([*edges, *weights])})
+        sources = _by_neuron(edges)
+        rows: defaultdict[int, set[int]] = defaultdict(set)
+        for k, j in lines:
+            rows[k].add(j)
+        for (k, j), indices in [*sources.items(), *_by_neuron(weights).items()]:
+            rows[k].add(j)
+            rows[k - 1].update(indices)
+        # A bias's i is that of no neuron.
+        neurons = {k: sorted(rows[k] - {len(self.columns[k].neurons)}) for k in sorted(rows)}
+        weights = sorted(weights, key=lambda weight: weight[:2])
+        return Focus(lines, weights, sources, {k: js for k, js in neurons.items() if js})
 
     def set_overviews(self, chosen: Sequence[Weight] = ()) -> None:
         """Make the pictures for a frame that is about no step. Call it after `route` is set, and before `show`."""
@@ -164,50 +185,60 @@ class Diagram:
 
     def with_all_numbers(self, width: float = WIDE) -> Drawing:
         """Every neuron and every weight as a box. It is wider than `width` only if the texts need that."""
-        boxes = [{j: self.box[k, j] for j in range(len(column.neurons))} for k, column in enumerate(self.columns)]
         weights = [place for place in self.box if len(place) == 3]
-        return self._draw(0, boxes, weights, Spacing(width, 0, 0, 120, gap=9, top=TOP))
+        stacks = {}
+        for k, column in enumerate(self.columns):
+            shapes = {j: self._shape((k, j), self.box[k, j], len(n.weights)) for j, n in enumerate(column.neurons)}
+            stacks[k] = Stack(shapes, gap=9)
+        return self._draw(Layout(stacks, Spacing(width, 0, 0, 120, top=TOP), weights))
 
     def with_circles(self, focus: Focus, style: Style) -> Drawing:
         """Circles and edges, with only the neurons and the weights of `focus` opened."""
-        involved = focus.neurons
-        first, last = 0, len(self.columns) - 1
-        if involved and not style.is_whole:
-            first, last = min(involved)[0], max(involved)[0]
+        shown: Iterable[int] = range(len(self.columns))
+        if focus.neurons and not style.is_whole:
+            shown = range(min(focus.neurons), max(focus.neurons) + 1)
         opened_columns = sorted({k for k, _ in focus.lines}, reverse=True)[: style.most_opened]
-        boxes = []
-        for k in range(first, last + 1):
-            keep = [j for column, j in involved if column == k]
-            rows = rows_to_show(len(self.columns[k].neurons), style.rows, keep if len(keep) <= 2 else ())
-            opened = [j for j in rows if k in opened_columns and (k, j) in focus.lines]
-            boxes.append({j: self._circle((k, j), style.is_tall and len(rows) <= MAX_NAMED) for j in rows})
-            for j in opened:
-                lines = focus.lines[k, j]
-                if len(opened) > 1:
-                    lines = lines[: 2 if style.is_tall and len(rows) <= MAX_NAMED else 1]
-                boxes[-1][j] = self._opened((k, j), tuple(sorted(lines)))
-        weights = [
-            (k, j, i)
-            for k, j, i in focus.weights
-            if style.most_opened and j in boxes[k - first] and (self._is_bias((k, j, i)) or i in boxes[k - first - 1])
-        ]
+        stacks: dict[int, Stack] = {}
+        weights: list[Weight] = []
+        for k in shown:
+            involved = focus.neurons.get(k, ())
+            rows = rows_to_show(len(self.columns[k].neurons), style.rows, involved if len(involved) <= 2 else ())
+            has_names = style.is_tall and len(rows) <= MAX_NAMED
+            opened = [j for j in involved if (k, j) in focus.lines and j in rows] if k in opened_columns else []
+            most_lines = None if len(opened) == 1 else 2 if has_names else 1
+            lines = [(j, tuple(sorted(focus.lines[k, j][:most_lines]))) for j in opened]
+            owners = []
+            for column, j, i in focus.weights if style.most_opened else ():
+                if column == k and j in rows and (i == len(self.columns[k - 1].neurons) or i in stacks[k - 1].shapes):
+                    weights.append((k, j, i))
+                    owners.append(j)
+            stacks[k] = self._stack(k, rows, has_names, lines, owners)
         # The height depends on the network and not on the step, so that the diagram stays still.
-        tallest = min(style.rows, max(len(column.neurons) for column in self.columns))
+        tallest = min(style.rows, self._most_neurons)
         height = min(TALLEST - 60, 46 * tallest + 50) if style.is_tall else (DOT + 4) * max(tallest, 4)
-        side = 66 if style.width == WIDE else 0
-        spacing = Spacing(style.width, height, 330, 76, shortest_edge=22, top=TOP, side=side)
-        key = spacing, *weights, *(index for column in boxes for index in column.values())
+        key = style.width, height, *weights, *stacks.values()
         if key not in self._drawings:
-            self._drawings[key] = self._draw(first, boxes, weights, spacing)
+            side = 66 if style.width == WIDE else 0
+            spacing = Spacing(style.width, height, 330, 76, shortest_edge=22, top=TOP, side=side)
+            self._drawings[key] = self._draw(Layout(stacks, spacing, weights))
         return self._drawings[key]
 
-    def _is_bias(self, weight: Weight) -> bool:
-        return weight[2] >= len(self.columns[weight[0] - 1].neurons)
+    def _stack(
+        self, k: int, rows: list[int], has_names: bool, lines: list[tuple[int, tuple[int, ...]]], owners: list[int]
+    ) -> Stack:
+        """A column of circles. `lines` has those of each opened neuron, and `owners` a j for each weight's box."""
+        key = k, tuple(rows), has_names, tuple(lines), tuple(owners)
+        if key not in self._stacks:
+            boxes = {j: self._circle((k, j), has_names) for j in rows}
+            boxes |= {j: self._opened((k, j), own) for j, own in lines}
+            shapes = {j: self._shape((k, j), box, owners.count(j)) for j, box in boxes.items()}
+            self._stacks[key] = Stack(shapes, gap=4)
+        return self._stacks[key]
 
-    def _ends(self, edges: Collection[Weight]) -> set[Neuron]:
-        """The neurons that these edges join."""
-        sources = {(k - 1, i) for k, _, i in edges}
-        return {(k, j) for k, j, _ in edges} | {source for source in sources if source in self.box}
+    def _shape(self, neuron: Neuron, index: int, weight_count: int) -> Shape:
+        box = self.scene.boxes[index]
+        weight_width = self.scene.boxes[self.box[(*neuron, 0)]].width if weight_count else 0
+        return Shape(box.width, box.height, box.is_circle, weight_count, weight_width, index)
 
     def _circle(self, neuron: Neuron, has_name: bool) -> int:
         k, j = neuron
@@ -234,46 +265,38 @@ class Diagram:
                 scene.cells[copy].copy_of = cell
         return self._copies[neuron, lines]
 
-    def _draw(self, first: int, boxes: list[dict[int, int]], weights: Sequence[Weight], spacing: Spacing) -> Drawing:
-        """Lay out these boxes, column by column. `first` is the k of the first column."""
-        opened: dict[Neuron, list[int]] = {}
-        for k, j, i in weights:
-            opened.setdefault((k, j), []).append(i)
-        shapes: list[dict[int, Shape]] = [{} for _ in boxes]
-        for k, column in enumerate(boxes, first):
-            for j, index in column.items():
-                box, own = self.scene.boxes[index], tuple(opened.get((k, j), ()))
-                weight_width = self.scene.boxes[self.box[k, j, own[0]]].width if own else 0
-                shapes[k - first][j] = Shape(box.width, box.height, box.is_circle, own, weight_width, LINE_HEIGHT)
-        layout = Layout(shapes, spacing)
-
-        groups = [
-            tuple((column[j], rect.x, rect.y) for j, rect in rects.items())
-            for column, rects in zip(boxes, layout.neurons)
-        ]
-        groups.append(tuple((self.box[k + first, j, i], r.x, r.y + 0.5) for (k, j, i), r in layout.weights.items()))
-        groups.append(tuple(self._caption("⋮", rect.x + rect.width / 2, rect.y) for _, rect in layout.ellipses))
-        groups.append(self._headings(layout, first))
-        drawing = Drawing(self, layout, first, Picture(layout.width, layout.height, groups))
-        drawing.add_edges()
+    def _draw(self, layout: Layout) -> Drawing:
+        columns = layout.columns.values()
+        groups = [column.places for column in columns]
+        groups.append(tuple((self.box[weight], rect.x, rect.y + 0.5) for weight, rect in layout.weights.items()))
+        groups.append(tuple(self._caption("⋮", column.x, rect.y) for column in columns for rect in column.ellipses))
+        wanted = self._wanted_headings(layout)
+        key = layout.width, *wanted
+        if key not in self._headings:
+            self._headings[key] = self._place_headings(wanted, layout.width)
+        drawing = Drawing(self.box, layout, Picture(layout.width, layout.height, [*groups, self._headings[key]]))
+        drawing.add_edges(self.route.sources)
         return drawing
 
-    def _headings(self, layout: Layout, first: int) -> tuple[Place, ...]:
-        """The captions above the columns, and above any weights. One that would touch another is left out."""
-        wanted = []
-        shortened = {k for k, _ in layout.ellipses}
-        for k, x in enumerate(layout.xs):
-            column = self.columns[k + first]
-            wanted.append((f"{len(column.neurons)} {column.caption}" if k in shortened else column.caption, x))
-        for k, rect in {k + first: rect for (k, _, _), rect in layout.weights.items()}.items():
+    def _wanted_headings(self, layout: Layout) -> list[tuple[str, float]]:
+        """The captions above the columns, and above any weights, each with its x."""
+        wanted: list[tuple[str, float]] = []
+        for k, placed in layout.columns.items():
+            column = self.columns[k]
+            wanted.append((f"{len(column.neurons)} {column.caption}" if placed.ellipses else column.caption, placed.x))
+        for k, rect in {k: rect for (k, _, _), rect in layout.weights.items()}.items():
             value_width = self._value_widths[k]
             wanted.append((self.columns[k].weight_caption, round(rect.x + value_width / 2)))
             if rect.width > value_width:
                 wanted.append(("grad", round(rect.x + (value_width + rect.width) / 2)))
-        places, taken = [], [(-1.0, 0.0), (layout.width, layout.width + 1.0)]
+        return wanted
+
+    def _place_headings(self, wanted: list[tuple[str, float]], width: float) -> tuple[Place, ...]:
+        """A caption that would touch another is left out."""
+        places, taken = [], [(-1.0, 0.0), (width, width + 1.0)]
         for words, x in wanted:
             half = width_of([words]) / 2
-            middle = max(half, min(layout.width - half, x))
+            middle = max(half, min(width - half, x))
             if words and all(middle + half <= left or right <= middle - half for left, right in taken):
                 taken.append((middle - half - 3, middle + half + 3))
                 places.append(self._caption(words, middle, MARGIN - 2))
@@ -287,74 +310,70 @@ class Diagram:
         return index, round(x - self.scene.boxes[index].width / 2, 1), y
 
 
-@dataclass
-class Drawing:
-    """One picture of a Diagram. The layout's column 0 is the diagram's column `first`."""
+class Drawing(NamedTuple):
+    """One picture of a Diagram."""
 
-    diagram: Diagram
+    box: dict[Neuron | Weight, int]  # as in the Diagram
     layout: Layout
-    first: int
     picture: Picture
 
-    def add_edges(self) -> None:
-        layout, route = self.layout, self.diagram.route.sources
-        plain = "off_route" if route else ""
-        is_all_boxes = not any(shape.is_circle for column in layout.columns for shape in column.values())
-        for k in range(1, len(layout.columns)):
-            sources, ends = layout.columns[k - 1], []
-            for j, shape in layout.columns[k].items():
-                arrows = [i for i in sources if is_all_boxes or i in shape.weights]
+    def add_edges(self, route: dict[Neuron, tuple[int, ...]]) -> None:
+        """Edges through a weight's box are arrows, as are all in a picture with no circles. The others are lines."""
+        layout, picture, plain = self.layout, self.picture, "off_route" if route else ""
+        is_all_boxes = not any(column.has_circles for column in layout.columns.values())
+        for (_, before), (k, column) in pairwise(layout.columns.items()):
+            ends = dict(column.ends)  # of the neurons with no arrows
+            for j in column.ends if is_all_boxes else column.weights:
+                arrows = [i for i in before.starts if is_all_boxes or (k, j, i) in layout.weights]
                 for i in arrows:
-                    mark = "route" if i in route.get((k + self.first, j), ()) else plain
-                    self.picture.wires.append(Arrow(layout.arrow(k, j, i), mark))
-                if not arrows:
-                    ends.append(layout.ends[k][j])
-                elif starts := tuple(layout.starts[k - 1][i] for i in sources if i not in arrows):
-                    self.picture.bundles.append(Bundle(starts, (layout.ends[k][j],), plain))
+                    picture.wires.append(Arrow(layout.arrow(k, j, i), "route" if i in route.get((k, j), ()) else plain))
+                if arrows:
+                    end = ends.pop(j)
+                    if starts := [start for i, start in before.starts.items() if i not in arrows]:
+                        picture.bundles.append(Bundle(tuple(starts), (end,), plain))
             if ends:
-                self.picture.bundles.append(Bundle(tuple(layout.starts[k - 1][i] for i in sources), tuple(ends), plain))
-        if self.picture.bundles:
-            self.picture.bundles += self._bundles(self._drawn(route), "route")
+                picture.bundles.append(Bundle(tuple(before.starts.values()), tuple(ends.values()), plain))
+        if picture.bundles and route:
+            picture.bundles += self._bundles(self._drawn(route), "route")
 
     def view(self, focus: Focus) -> View:
         """This picture, with a step highlighted."""
-        layout, first, sources = self.layout, self.first, self._drawn(focus.sources)
-        rects: dict[Neuron | Weight, Rect] = {
-            (k, j): layout.neurons[k - first][j] for k, j in sorted(focus.neurons) if j in layout.neurons[k - first]
-        }
-        for (k, j, i), rect in layout.weights.items():
-            if i in focus.sources.get((k + first, j), ()):
-                rects[k + first, j, i] = rect
+        layout, sources = self.layout, self._drawn(focus.sources)
+        rects: dict[Neuron | Weight, Rect] = {}
+        for k, js in focus.neurons.items():
+            drawn = layout.columns[k].neurons
+            rects |= {(k, j): drawn[j] for j in js if j in drawn}
+        rects |= {(k, j, i): rect for (k, j, i), rect in layout.weights.items() if i in focus.sources.get((k, j), ())}
         area = Rect.around(rects.values()) if rects else Rect(0, 0, layout.width, layout.height)
         if sum(map(len, sources.values())) <= MAX_ARROWS:
             arrows, bundles = [(k, j, i) for (k, j), indices in sources.items() for i in indices], []
         else:
             arrows = [(k, j, i) for k, j, i in layout.weights if i in sources.get((k, j), ())]
             bundles = self._bundles(sources, "current")
-        boxes, curves = [self.diagram.box[place] for place in rects], [layout.arrow(*edge) for edge in arrows]
+        boxes, curves = [self.box[place] for place in rects], [layout.arrow(*edge) for edge in arrows]
         return View(area, boxes, [], curves, picture=self.picture, bundles=bundles)
 
     def _drawn(self, sources: dict[Neuron, tuple[int, ...]]) -> dict[Neuron, tuple[int, ...]]:
-        """Those edges whose two ends are in the picture, with k counted as in the layout."""
-        columns, first = self.layout.columns, self.first
+        """Those edges whose two ends are in the picture."""
+        columns = self.layout.columns
         return {
-            (k - first, j): tuple(filter(columns[k - first - 1].__contains__, indices))
+            (k, j): tuple(filter(columns[k - 1].shapes.__contains__, indices))
             for (k, j), indices in sources.items()
-            if first < k < first + len(columns) and j in columns[k - first]
+            if k - 1 in columns and k in columns and j in columns[k].shapes
         }
 
     def _bundles(self, sources: dict[Neuron, tuple[int, ...]], mark: str) -> list[Bundle]:
         """Straight lines for those edges that have no box. Neurons with the same sources share a Bundle."""
-        targets: dict[tuple[int, tuple[int, ...]], list[int]] = {}
+        columns = self.layout.columns
+        targets: dict[tuple[int, tuple[int, ...]], list[Point]] = {}
         for (k, j), indices in sources.items():
-            if boxed := self.layout.columns[k][j].weights:
-                indices = tuple(i for i in indices if i not in boxed)
+            if j in columns[k].weights:
+                indices = tuple(i for i in indices if (k, j, i) not in self.layout.weights)
             if indices:
-                targets.setdefault((k, indices), []).append(j)
-        starts, ends = self.layout.starts, self.layout.ends
+                targets.setdefault((k, indices), []).append(columns[k].ends[j])
         return [
-            Bundle(tuple(starts[k - 1][i] for i in indices), tuple(ends[k][j] for j in js), mark)
-            for (k, indices), js in targets.items()
+            Bundle(tuple(columns[k - 1].starts[i] for i in indices), tuple(ends), mark)
+            for (k, indices), ends in targets.items()
         ]
 
 

@@ -1,12 +1,11 @@
 """Step through the chain rule on a network's diagram.
 
-`sweep` records the steps, `step_groups` groups them, and `equations` writes each group's formulas. `layout` gives the
-diagram its texts, and `frames` says what they show at each step.
+`passes` records the forward pass and the sweep, `step_groups` groups the steps, `equations` writes each group's
+formulas, and `frames` says what the diagram shows at each step. The worksheet and the recursions read the same record.
 """
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 from autograd._core import arguments
@@ -14,8 +13,8 @@ from autograd.engine import Value
 from autograd.stepping import Explanation
 from nn._model.layered import LayeredModel
 from nn.explaining import frames, step_groups
-from nn.explaining.equations import Equations
-from nn.explaining.sweep import sweep_network
+from nn.explaining.equations import Equations, writer
+from nn.explaining.passes import NetworkSweep
 from nn.losses import Loss
 
 
@@ -35,14 +34,14 @@ def explain(
     """
     sizes = ["edge", "neuron", "layer"]
     arguments.choice("by", by, sizes)
-    sweep = sweep_network(model, x, target, loss, mode, wrt, digits)
+    sweep = NetworkSweep(model, x, target, loss, mode, wrt, digits)
     groups = step_groups.group_steps(sweep, by)
     return Explanation(
         sweep.recording,
         [step_group.group for step_group in groups],
-        partial(frames.build_scene, sweep, groups, by),
-        notes=lambda notation: Equations(sweep, notation).notes(by),
-        values=lambda notation: Equations(sweep, notation).values(by),
-        results=lambda notation: Equations(sweep, notation).results(by),
+        lambda: frames.SceneBuilder(sweep, groups, by).scene,
+        notes=writer(sweep, Equations.notes, by),
+        values=writer(sweep, Equations.values, by),
+        results=writer(sweep, Equations.results, by),
         advice=[f'pass by="{larger}" to explain' for larger in sizes[sizes.index(by) + 1 :]],
     )

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
-import numpy as np
-
-from autograd._display.equations import ColouredTerm, EquationTerms, matrix_term, product, separated, vector
+from autograd._display.equations import ColouredTerm, EquationTerms, EquationWriter, product, separated, vector
 from autograd._display.notation import MOST_TERMS, Notation, UnicodeNotation
 from autograd._display.number_format import NEARLY_ONE
 from autograd.calculus import grad
 from autograd.engine import Value
-from nn._equations.matrix_form import Equation, LayerEquations, carried, local, shared_name, total
 from nn._model import node_names
-from nn.explaining.sweep import NetworkSweep, Unit
+from nn.explaining.matrix_form import LayerEquations, carried, local, total
+from nn.explaining.passes import NetworkSweep, Unit
 
 LONGEST_RULE = 36  # characters; a longer formula for a slope is left out
+
+
+def writer(sweep: NetworkSweep, method: Callable[..., list[EquationTerms]], *arguments: Any) -> EquationWriter:
+    """A method of Equations with its arguments, as a function of the notation."""
+    return lambda notation: method(Equations(sweep, notation), *arguments)
 
 
 class Equations:
@@ -31,25 +35,21 @@ class Equations:
         return self.n.derivative(self.sweep.root_name, name)
 
     def derivative_by_w(self, name: str) -> str:
-        assert self.sweep.recording.wrt is not None
-        return self.n.derivative(name, self.sweep.name(self.sweep.recording.wrt))
+        return self.n.derivative(name, self.sweep.wrt_name)
 
     def slope(self, z_name: str) -> ColouredTerm:
         return local(self.n.call("g′", self.name(z_name)))
 
     def times(self, first: float, second: float, colour_names: tuple[str, str] = ("carried", "local")) -> EquationTerms:
-        return product(
-            self.n,
-            *(ColouredTerm(self.n.factor(x), colour_name) for x, colour_name in zip((first, second), colour_names)),
-        )
+        factors = map(self.n.factor, (first, second))
+        return product(self.n, *map(ColouredTerm, factors, colour_names))
 
     def notes(self, by: str) -> list[EquationTerms]:
         """Define the symbols that the steps use and that are not nodes of the graph."""
         n, sweep, names = self.n, self.sweep, self.sweep.recording.names
         lines: list[EquationTerms] = []
-        for (
-            unit
-        ) in sweep.neurons:  # with a linear activation, a and z are one node, which has only one of the two names
+        # With a linear activation, a and z are one node, which has only one of the two names.
+        for unit in sweep.neurons:
             if unit.a is unit.z and unit.z in sweep.recording.derivatives:
                 pair = [unit.z_name, unit.a_name] if names[unit.z] == unit.a_name else [unit.a_name, unit.z_name]
                 lines.append([self.name(pair[0]), "=", self.name(pair[1])])
@@ -62,7 +62,7 @@ class Equations:
         if by == "layer":
             lines.append([n.phrase("A name with no subscript is a whole layer's vector or matrix")])
             lines.append([n.elementwise_times, n.phrase("multiplies two vectors entry by entry")])
-        if sweep.target_class is not None and sweep.recording.mode == "backward":
+        if sweep.target_class is not None and sweep.is_backward:
             lines.append(["p", n.phrase("holds the probability of each class")])
         return lines
 
@@ -72,7 +72,7 @@ class Equations:
         """The start of the printed text: the forward pass, as matrices if the steps are whole layers."""
         if by != "layer":
             return self.sweep.recording.values(self.n)
-        lines = [line for units in self.sweep.layers[1:] for line in self.layer(units)]
+        lines = [line for k in self.sweep.layer_values for line in self.layer(k)]
         return lines + self.loss() if self.sweep.has_loss else lines
 
     def neuron(self, unit: Unit) -> list[EquationTerms]:
@@ -97,15 +97,9 @@ class Equations:
             activation = self.formula(unit.a, defining=True) or [n.call("g", z), "="]
         return [*lines, [a, "=", *activation, n.numeral(numbers[unit.a])]]
 
-    def layer(self, units: Sequence[Unit]) -> list[EquationTerms]:
+    def layer(self, k: int) -> list[EquationTerms]:
         """z = W a + b, and a = g(z)."""
-        layer, numbers = self._layer(units[0].layer), self.sweep.numbers
-        b = None
-        if any(unit.has_bias for unit in units):
-            b = [numbers[unit.parameters[-1]] if unit.has_bias else 0.0 for unit in units]
-        z = layer.weighted_sums(self._weights(units), self._inputs(units), b, [numbers[unit.z] for unit in units])
-        a = layer.activations([numbers[unit.a] for unit in units], shared_name(unit.activation for unit in units))
-        return [z.line(), a.line()]
+        return [equation.line() for equation in self._layer(k).forward(self.sweep.layer_values[k])]
 
     def loss(self) -> list[EquationTerms]:
         """The loss by its usual formula and, if rounding made another one necessary, by that one too."""
@@ -124,11 +118,8 @@ class Equations:
         if 0 < p[label] <= NEARLY_ONE:  # otherwise p has rounded to 0 or 1, and its log would not give L
             sides.append([n.minus + n.call("log", n.numeral(p[label]))])
         sides.append([n.numeral(sweep.recording.numbers[sweep.recording.root])])
-        scores = [sweep.numbers[unit.a] for unit in sweep.layers[-1]]
-        return [layer.probabilities(scores, p).line(), separated("=", sides), self._target_note(label)]
-
-    def _target_note(self, label: int) -> EquationTerms:
-        return [self.n.phrase(f"The target is class {label}, which is output {label + 1}.")]
+        note = n.phrase(f"The target is class {label}, which is output {label + 1}.")
+        return [layer.probabilities(sweep.layer_values[layer.k].a, p).line(), separated("=", sides), [note]]
 
     # ---- Backward
 
@@ -140,7 +131,7 @@ class Equations:
         layer, p = self._layer(outputs[0].layer), sweep.probabilities
         d = [sweep.derivative(unit.a) for unit in outputs]
         return [
-            layer.probabilities([sweep.numbers[unit.a] for unit in outputs], p).line(),
+            layer.probabilities(sweep.layer_values[layer.k].a, p).line(),
             layer.softmax_gradient(p, label, d).line(),
             ["y", self.n.phrase("is 1 for the target class and 0 for the others.")],
             [self.n.phrase("For the target class,"), *layer.class_gradient(p, label, label, d[label]).line()],
@@ -164,9 +155,8 @@ class Equations:
         for unit in outputs:
             if self.passes_through_a(unit):
                 slope = total(self.n.numeral(self.sweep.derivative(unit.a)))
-                lines.append(
-                    [total(self.gradient_of(unit.a_name)), "=", *self._rule(self.sweep.recording.root, unit.a), slope]
-                )
+                rule = self._rule(self.sweep.recording.root, unit.a)
+                lines.append([total(self.gradient_of(unit.a_name)), "=", *rule, slope])
             else:
                 words = self.n.phrase("has rounded, so the gradient goes straight to")
                 lines.append([self.name(unit.a_name), words, self.name(unit.z_name)])
@@ -190,14 +180,14 @@ class Equations:
         """The gradient of parameter i, and what its edge adds to the gradient of its source."""
         n, w, x, delta = self.n, unit.parameters[i], unit.source(i), carried(self.name(unit.delta_name))
         lines: list[EquationTerms] = []
-        if step := unit.parameter_step(i):
+        if step := unit.parameter_steps.get(i):
             factors: EquationTerms = [delta]
             if x:
                 factors = [*product(n, delta, local(self.name(x.a_name))), "=", *self.times(step.carried, step.local)]
             lines.append(
                 [total(self.gradient_of(self.sweep.name(w))), "=", *factors, "=", total(n.numeral(step.after))]
             )
-        if x and (step := unit.source_step(i)):
+        if x and (step := unit.source_steps.get(i)):
             before, after = (total(n.numeral(number)) for number in (step.before, step.after))
             factors = product(n, delta, local(self.name(self.sweep.name(w))))
             numbers = [before, "+", *self.times(step.carried, step.local), "=", after]
@@ -207,13 +197,12 @@ class Equations:
     def neuron_backward(self, unit: Unit) -> list[EquationTerms]:
         """δ, and then the neuron's edges. Several edges are written as one formula "for each input i"."""
         n, lines, count = self.n, self.delta(unit, with_rule=False), len(unit.sources)
-        weights = [i for i in range(count) if unit.parameter_step(i)]
-        sources = [i for i in range(count) if unit.source_step(i)]
-        if len({*weights, *sources}) <= 1:
+        weights, sources = unit.parameter_steps.keys() - {count}, unit.source_steps.keys()
+        if len(weights | sources) <= 1:
             return lines + [line for i in unit.active_edges for line in self.edge_backward(unit, i)]
         W, a = self._general_weight_name(unit), self.sweep.layer_name("a", unit.layer - 1) + "ᵢ"
         delta = carried(self.name(unit.delta_name))
-        if unit.has_bias and unit.parameter_step(count):
+        if count in unit.parameter_steps:
             lines.append([total(self.gradient_of(self.sweep.name(unit.parameters[count]))), "=", delta])
         formulas: list[EquationTerms] = []
         if weights:
@@ -225,7 +214,7 @@ class Equations:
     def layer_backward(self, units: Sequence[Unit]) -> list[EquationTerms]:
         """Backpropagation in matrix form. If only some of the layer's neurons take part, they go one by one."""
         n, sweep, k = self.n, self.sweep, units[0].layer
-        if len(units) < len(sweep.layers[k]) or units[0].has_parameter(sweep.recording.wrt):
+        if not self._is_whole_layer(units):
             return [line for unit in units for line in self.neuron_backward(unit)]
         layer, delta = self._layer(k), [sweep.derivative(unit.z) for unit in units]
         if all(self.passes_through_a(unit) for unit in units):
@@ -236,14 +225,14 @@ class Equations:
         reached = [x for x in sweep.layers[k - 1] if x.a in sweep.recording.derivatives]
         if len(reached) == len(sweep.layers[k - 1]):
             d = [sweep.derivative(x.a) for x in reached]
-            lines.append(layer.input_gradient(self._weights(units), delta, d).line())
+            lines.append(layer.input_gradient(sweep.layer_values[k].W, delta, d).line())
             reached = []
         for x in reached:
             terms = [self.times(sweep.derivative(unit.z), sweep.numbers[unit.parameters[x.j - 1]]) for unit in units]
             result = total(n.numeral(sweep.derivative(x.a)))
             lines.append([total(self.gradient_of(x.a_name)), "=", *separated("+", terms), "=", result])
         if sweep.recording.wrt is None:
-            weights, *biases = self._parameter_gradients(units, delta)
+            weights, *biases = layer.parameter_gradients(delta, sweep.layer_values[k])
             lines.append(weights.line())
             lines += [bias._replace(result=()).line() for bias in biases]  # δ's numbers are already beside it
         return lines
@@ -251,12 +240,15 @@ class Equations:
     def gradients(self) -> list[EquationTerms]:
         """The closing summary: ∂L/∂W and ∂L/∂b for each layer."""
         equations = []
-        for units in self.sweep.layers[1:]:
+        for k, units in enumerate(self.sweep.layers[1:], 1):
             if any(p.role != "constant" for unit in units for p in unit.parameters):
                 # The sweep skips a neuron that leads to no trained weight, so its δ is not in the recording.
                 delta = grad(self.sweep.recording.root, [unit.z for unit in units])
-                equations += self._parameter_gradients(units, delta)
+                equations += self._layer(k).parameter_gradients(delta, self.sweep.layer_values[k])
         return [equation.only_result().line() for equation in equations]
+
+    def named_gradients(self, found: dict[Value, float]) -> list[EquationTerms]:
+        return [[self.gradient_of(self.sweep.name(p)), "=", self.n.numeral(g)] for p, g in found.items()]
 
     def results(self, by: str) -> list[EquationTerms]:
         """The end of the printed text: the gradients, as matrices if the steps are whole layers."""
@@ -264,24 +256,15 @@ class Equations:
             return self.gradients()
         return self.sweep.recording.results(self.n)
 
-    def _parameter_gradients(self, units: Sequence[Unit], delta: Sequence[float]) -> list[Equation]:
-        """∂L/∂W and, if the layer has biases, ∂L/∂b."""
-        layer, inputs = self._layer(units[0].layer), self._inputs(units)
-        equations = [layer.weight_gradient(delta, inputs, np.outer(delta, inputs))]
-        if any(unit.has_bias for unit in units):
-            equations.append(layer.bias_gradient(delta))
-        return equations
-
     # ---- Forward, for one weight
 
     def term(self, unit: Unit, i: int) -> tuple[EquationTerms, EquationTerms]:
         """What parameter i's edge adds to ∂z/∂w: in symbols, and in numbers."""
         n, w, x = self.n, unit.parameters[i], unit.source(i)
-        if step := unit.parameter_step(i):  # the direct term
+        if step := unit.parameter_steps.get(i):  # the direct term
             return [local(self.name(x.a_name) if x else "1")], [local(n.factor(step.local))]
         assert x
-        step = unit.source_step(i)
-        assert step
+        step = unit.source_steps[i]
         named = product(n, local(self.name(self.sweep.name(w))), carried(self.derivative_by_w(x.a_name)))
         return named, self.times(step.local, step.carried, ("local", "carried"))
 
@@ -318,43 +301,23 @@ class Equations:
             inside = separated("+", parts)
             return [slope, n.times.strip(), *(["(", *inside, ")"] if len(parts) > 1 else inside)]
 
+        named, numbers = [term[0] for term in terms], [term[1] for term in terms]
         return [
-            [
-                total(self.derivative_by_w(unit.a_name)),
-                "=",
-                *times_sum(self.slope(unit.z_name), [term[0] for term in terms]),
-            ],
-            ["=", *times_sum(local(n.factor(unit.slope)), [term[1] for term in terms])],
+            [total(self.derivative_by_w(unit.a_name)), "=", *times_sum(self.slope(unit.z_name), named)],
+            ["=", *times_sum(local(n.factor(unit.slope)), numbers)],
             ["=", total(n.numeral(self.sweep.derivative(unit.a)))],
         ]
 
     def layer_forward(self, units: Sequence[Unit]) -> list[EquationTerms]:
         """∂a/∂w for a whole layer. If only some of its neurons take part, they go one by one."""
-        n, sweep, k = self.n, self.sweep, units[0].layer
-        if len(units) < len(sweep.layers[k]) or units[0].has_parameter(sweep.recording.wrt):
+        sweep, k = self.sweep, units[0].layer
+        if not self._is_whole_layer(units):
             return [line for unit in units for line in self.neuron_forward(unit)]
-        dz_name, da_name = (self.derivative_by_w(sweep.layer_name(letter, k)) for letter in "za")
-        dz = [sweep.derivative(unit.z) for unit in units]
-        sums = Equation(
-            total(dz_name),
-            [local(self._layer(k).forward_matrix()), carried(self.derivative_by_w(sweep.layer_name("a", k - 1)))],
-            [
-                matrix_term(n, self._weights(units), "local", summed_axis=1),
-                matrix_term(n, [sweep.derivative(x.a) for x in units[0].sources], "carried", summed_axis=0),
-            ],
-            [matrix_term(n, dz, "total")],
-        )
-        outputs = Equation(
-            total(da_name),
-            [self.slope(sweep.layer_name("z", k)), n.elementwise_times, carried(dz_name)],
-            [
-                matrix_term(n, [unit.slope for unit in units], "local"),
-                n.elementwise_times,
-                matrix_term(n, dz, "carried"),
-            ],
-            [matrix_term(n, [sweep.derivative(unit.a) for unit in units], "total")],
-        )
-        return [sums.line(), outputs.line()]
+        layer, wrt = self._layer(k), self.sweep.wrt_name
+        previous = [sweep.derivative(x.a) for x in units[0].sources]
+        dz, da = [sweep.derivative(unit.z) for unit in units], [sweep.derivative(unit.a) for unit in units]
+        sums = layer.sum_derivatives(wrt, sweep.layer_values[k].W, previous, dz)
+        return [sums.line(), layer.output_derivatives(wrt, [unit.slope for unit in units], dz, da).line()]
 
     def loss_forward(self, outputs: Sequence[Unit]) -> list[EquationTerms]:
         """∂L/∂w, as a sum over the outputs."""
@@ -370,32 +333,26 @@ class Equations:
     # ---- Helpers
 
     def _layer(self, k: int) -> LayerEquations:
-        return LayerEquations(self.n, k, self.sweep.root_name, self.sweep.from_to, self.sweep.show_layer_numbers)
+        return LayerEquations(self.n, k, self.sweep.root_name, self.sweep.subscripts, self.sweep.show_layer_numbers)
 
-    def _weights(self, units: Sequence[Unit]) -> list[list[float]]:
-        """A layer's matrix W, as outputs x inputs."""
-        return [[self.sweep.numbers[w] for w in unit.parameters[: len(unit.sources)]] for unit in units]
-
-    def _inputs(self, units: Sequence[Unit]) -> list[float]:
-        return [self.sweep.numbers[x.a] for x in units[0].sources]
+    def _is_whole_layer(self, units: Sequence[Unit]) -> bool:
+        """Whether the sweep takes in all of a layer's neurons, and does not start or end at one of its weights."""
+        has_wrt = any(p is self.sweep.recording.wrt for p in units[0].parameters)
+        return len(units) == len(self.sweep.layers[units[0].layer]) and not has_wrt
 
     def _general_weight_name(self, unit: Unit) -> str:
         """The name of the neuron's weight for input i, such as W⁽¹⁾₂ᵢ."""
         if unit.z_name == "z":  # the model is one neuron
             return self.sweep.layer_name("w", unit.layer) + "ᵢ"
         subscripts = [node_names.name("", None, unit.j), "ᵢ"]
-        if self.sweep.from_to:
+        if self.sweep.subscripts == "from-to":
             subscripts.reverse()
         separator = "," if unit.j > 9 else ""
         return self.sweep.layer_name("W", unit.layer) + separator.join(subscripts)
 
     def _slope(self, unit: Unit) -> EquationTerms:
-        return [
-            self.slope(unit.z_name),
-            "=",
-            *map(local, self._rule(unit.a, unit.z)),
-            local(self.n.numeral(unit.slope)),
-        ]
+        rule = map(local, self._rule(unit.a, unit.z))
+        return [self.slope(unit.z_name), "=", *rule, local(self.n.numeral(unit.slope))]
 
     def _rule(self, top: Value, bottom: Value) -> list[str]:
         """The formula for a derivative and an equals sign, if there is a short one."""
@@ -409,11 +366,11 @@ class Equations:
 
         With `defining`, the node is a neuron's a, and it is written in terms of that neuron's z.
         """
-        names = {unit.z: unit.z_name for unit in self.sweep.neurons} | {
-            unit.a: unit.a_name for unit in self.sweep.neurons
-        }
+        neurons = self.sweep.neurons
         if defining:
-            names = {unit.z: unit.z_name for unit in self.sweep.neurons if unit.a is node}
+            names = {unit.z: unit.z_name for unit in neurons if unit.a is node}
+        else:
+            names = {unit.z: unit.z_name for unit in neurons} | {unit.a: unit.a_name for unit in neurons}
 
         def written(n: Notation) -> str:
             return n.write(node, {x: n.name(name) for x, name in names.items()}).text

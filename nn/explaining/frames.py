@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 from autograd._display.equations import Term, prose, typeset
 from autograd._display.notation import UnicodeNotation
 from autograd.calculus import grad
+from autograd.engine import Value
 from autograd.stepping.scene import Frame, Scene, key
-from nn._diagram.pictures import Focus, Neuron, Weight
-from nn.explaining.equations import Equations
-from nn.explaining.layout import SweepDiagram, neuron_at, weight_at
-from nn.explaining.step_groups import EquationsMethod, StepGroup
-from nn.explaining.sweep import Edge, NetworkSweep, Unit
+from nn._diagram.layout import Neuron, Weight
+from nn._diagram.pictures import Diagram, Focus, Lines, loss_column
+from nn.explaining.equations import Equations, writer
+from nn.explaining.passes import Edge, NetworkSweep, Unit
+from nn.explaining.step_groups import StepGroup
 
 MAX_LISTED_ROUTES = 6  # that are written out. All routes are highlighted
 MAX_NAMED_RESULTS = 16  # with more gradients than this, the last frame lists them by layer and not by name
@@ -37,27 +38,31 @@ class CellUpdate(NamedTuple):
     state: str
 
 
-def build_scene(sweep: NetworkSweep, step_groups: list[StepGroup], by: str) -> Scene:
-    """The diagram with all its frames: the forward pass, one frame for each group of steps, and the results."""
-    return _SceneBuilder(sweep, step_groups, by).scene
+class Route(NamedTuple):
+    """A route from a neuron's z to the output. The neuron's weights share it, and each adds a first factor."""
+
+    factors: list[float]
+    name_terms: list[Term]
+    factor_terms: list[Term]
 
 
-class _SceneBuilder:
+class SceneBuilder:
+    """`scene` is the diagram with its frames: the forward pass, one frame for each group of steps, and the results."""
+
     def __init__(self, sweep: NetworkSweep, step_groups: list[StepGroup], by: str) -> None:
         self.sweep, self.recording = sweep, sweep.recording
-        self.pretty, self.is_backward = UnicodeNotation(self.recording.digits), self.recording.mode == "backward"
+        self.pretty, self.is_backward = UnicodeNotation(self.recording.digits), sweep.is_backward
         carried_label = "gradient that arrives" if self.is_backward else "derivative so far"
         self.scene = Scene(key(carried_label, prose("■ local derivative", "local"), "result"))
         # For each neuron: how many edges have yet to add to its derivative, and the sum so far.
         self.edges_left = Counter(self._receiver(unit, i) for step_group in step_groups for unit, i in step_group.edges)
         self.sums: defaultdict[Unit, float] = defaultdict(float)
+        self.neuron_lines: dict[Unit, list[list[Term]]] = {}  # the forward pass and a click show the same ones
         updates = [self._cell_updates(step_group) for step_group in step_groups]
 
-        texts = [[text for unit in layer for text in self._values(unit)] for layer in sweep.layers]
-        gradients: list[list[str]] = [[] for _ in sweep.layers]
-        for place, _, text, _ in chain.from_iterable(updates):
-            (texts if len(place) == 2 else gradients)[place[0]].append(text)
-        self.diagram = SweepDiagram(sweep, self.scene, texts, gradients)
+        self.loss: Neuron = len(sweep.layers), 0  # the loss, if there is one, is a last column with one neuron
+        self.loss_text = f"L = {self.pretty.numeral(self.recording.numbers[self.recording.root])}"
+        self.diagram = self._diagram(list(chain.from_iterable(updates)))
         self.diagram.set_overviews(self._mark_routes())
         self._add_forward_pass(by)
         self.scene.first_step = len(self.scene.frames)
@@ -68,62 +73,74 @@ class _SceneBuilder:
         self.scene.frames.append(self.scene.set_views(Frame("Done", self._results(by)), []))
         self.scene.put_off.append((None, self._add_click_frames))
 
-    def _typeset(self, method: EquationsMethod, *arguments: Any) -> list[list[Term]]:
-        return typeset(lambda n: method(Equations(self.sweep, n), *arguments), self.recording.digits)
+    def _diagram(self, updates: list[CellUpdate]) -> Diagram:
+        """The diagram before the forward pass, with boxes that are wide enough for all that the frames will write."""
+
+        def lines(unit: Unit) -> Lines:
+            return [(f"{unit.z_name} = ?", False), (f"{unit.a_name} = ?", True), ("", False), ("", False)]
+
+        columns = self.sweep.columns(self._number, lines, {})
+        for k, column in enumerate(columns[1:], 1):
+            column.weight_caption = self.sweep.layer_name("W", k)
+            column.room = [text for unit in self.sweep.layers[k] for text in self._values(unit)]
+            column.room += [text for place, _, text, _ in updates if place[0] == k and len(place) == 2]
+            column.gradient_room = [text for place, _, text, _ in updates if place[0] == k and len(place) == 3]
+        if self.sweep.has_loss:
+            columns.append(loss_column("L = ?", is_bold=True, room=self.loss_text))
+        return Diagram(self.scene, columns)
+
+    def _number(self, node: Value) -> str:
+        return self.pretty.numeral(self.sweep.numbers[node])
+
+    def _typeset(self, method: Callable[..., Any], *arguments: Any) -> list[list[Term]]:
+        return typeset(writer(self.sweep, method, *arguments), self.recording.digits)
 
     def _values(self, unit: Unit) -> list[str]:
-        pairs = [(unit.a_name, unit.a)] if unit.layer == 0 else [(unit.z_name, unit.z), (unit.a_name, unit.a)]
-        return [f"{name} = {self.pretty.numeral(self.sweep.numbers[node])}" for name, node in pairs]
+        return [f"{unit.z_name} = {self._number(unit.z)}", f"{unit.a_name} = {self._number(unit.a)}"]
 
     def _receiver(self, unit: Unit, i: int) -> Unit | None:
         """The neuron whose derivative this edge adds to, if there is one."""
         if not self.is_backward:
             return unit
-        return unit.source(i) if unit.source_step(i) else None
+        return unit.source(i) if i in unit.source_steps else None
 
     def _cell_updates(self, step_group: StepGroup) -> list[CellUpdate]:
         """What a group of steps writes into the diagram. Call it on the groups in order: it keeps running sums."""
         n, numeral = self.pretty, self.pretty.numeral
-        if self.recording.wrt is None or self.is_backward:
+        if self.is_backward:
             first, second = n.derivative(self.sweep.root_name, "a"), "δ"
         else:
-            first, second = (n.derivative(letter, self.sweep.name(self.recording.wrt)) for letter in "za")
+            first, second = (n.derivative(letter, self.sweep.wrt_name) for letter in "za")
         updates = []
         if self.is_backward:
             for unit in step_group.outputs:
                 text = "a has rounded"
                 if Equations(self.sweep, n).passes_through_a(unit):
                     text = f"{first} = {numeral(self.sweep.derivative(unit.a))}"
-                updates.append(CellUpdate(neuron_at(unit), FIRST_DERIVATIVE, text, "collecting"))
+                updates.append(CellUpdate(unit.place, FIRST_DERIVATIVE, text, "collecting"))
         for unit, i in step_group.edges:
-            if self.is_backward and (step := unit.parameter_step(i)):
-                updates.append(CellUpdate(weight_at((unit, i)), GRADIENT_CELL, numeral(step.after), "finished"))
+            if self.is_backward and (step := unit.parameter_steps.get(i)):
+                updates.append(CellUpdate((*unit.place, i), GRADIENT_CELL, numeral(step.after), "finished"))
             if receiver := self._receiver(unit, i):
                 self.edges_left[receiver] -= 1
                 self.sums[receiver] += unit.contribution(i, self.is_backward)
                 words = "so far" if self.edges_left[receiver] else f"{first} ="
-                updates.append(
-                    CellUpdate(
-                        neuron_at(receiver), FIRST_DERIVATIVE, f"{words} {numeral(self.sums[receiver])}", "collecting"
-                    )
-                )
+                text = f"{words} {numeral(self.sums[receiver])}"
+                updates.append(CellUpdate(receiver.place, FIRST_DERIVATIVE, text, "collecting"))
         for unit in step_group.activations:
             derivative = self.sweep.derivative(unit.z if self.is_backward else unit.a)
-            updates.append(
-                CellUpdate(neuron_at(unit), SECOND_DERIVATIVE, f"{second} = {numeral(derivative)}", "finished")
-            )
+            updates.append(CellUpdate(unit.place, SECOND_DERIVATIVE, f"{second} = {numeral(derivative)}", "finished"))
         return updates
 
     def _mark_routes(self) -> list[Weight]:
         """With wrt=, highlight that parameter and its routes, and dim the rest. Returns its place, if any."""
         if self.recording.wrt is None:
             return []
-        start = next(
-            (unit, i) for unit in self.sweep.neurons for i, p in enumerate(unit.parameters) if p is self.recording.wrt
-        )
+        wrt, neurons = self.recording.wrt, self.sweep.neurons
+        start = next((*unit.place, i) for unit in neurons for i, p in enumerate(unit.parameters) if p is wrt)
         diagram, route = self.diagram, self._routes_from(start)
         diagram.route = diagram.focus({}, edges=route)
-        on_route = {*route, *diagram.route.neurons}
+        on_route = {*route, *((k, j) for k, js in diagram.route.neurons.items() for j in js)}
         for place, k in diagram.box.items():
             if place == route[0]:
                 self.scene.boxes[k].mark = "chosen"
@@ -131,11 +148,10 @@ class _SceneBuilder:
                 self.scene.boxes[k].mark = "off_route"
         return route[:1]
 
-    def _routes_from(self, start: Edge) -> list[Weight]:
+    def _routes_from(self, start: Weight) -> list[Weight]:
         """One parameter's edge, and then all the edges on the way from it to the end."""
-        edges = [weight_at(start)]
-        first, j = neuron_at(start[0])
-        reached = [j]
+        first, j, _ = start
+        edges, reached = [start], [j]
         for k, column in enumerate(self.diagram.columns[first + 1 :], first + 1):
             edges += [(k, j, i) for j in range(len(column.neurons)) for i in reached]
             reached = list(range(len(column.neurons)))
@@ -145,30 +161,30 @@ class _SceneBuilder:
         diagram, frames = self.diagram, self.scene.frames
         words = "The inputs and the weights are given. The forward pass finds each neuron's z, and a = g(z)."
         if self.recording.wrt is not None:
-            words += f" We follow one parameter, {self.sweep.name(self.recording.wrt)}, along its routes."
+            words += f" We follow one parameter, {self.sweep.wrt_name}, along its routes."
         given = [(k, "computed") for place, k in diagram.box.items() if len(place) == 3 or place[0] == 0]
         frames.append(self.scene.set_views(Frame("Start", [prose(words)], states=given), []))
-        parts = self.sweep.layers[1:] if by == "layer" else [[unit] for unit in self.sweep.neurons]
-        for units in parts:
-            if by != "layer":
-                frame = self._neuron_frame(units[0])
+        for units in self.sweep.layers[1:] if by == "layer" else [[unit] for unit in self.sweep.neurons]:
+            if by == "layer":
+                k = units[0].layer
+                frame = self._neurons_frame(units, f"Forward pass: layer {k}", self._typeset(Equations.layer, k))
             else:
-                frame = self._frame_for_neurons(units, "", self._typeset(Equations.layer, units))
-            part_name = f"layer {units[0].layer}" if by == "layer" else f"neuron {units[0].a_name}"
-            frame.title = f"Forward pass: {part_name}"
-            frame.texts = [pair for unit in units for pair in zip(diagram.cells[neuron_at(unit)], self._values(unit))]
-            frame.states = [(diagram.box[neuron_at(unit)], "computed") for unit in units]
+                frame = self._neuron_frame(units[0], "Forward pass:")
+            frame.texts = [pair for unit in units for pair in zip(diagram.cells[unit.place], self._values(unit))]
+            frame.states = [(diagram.box[unit.place], "computed") for unit in units]
             frames.append(frame)
         if self.sweep.has_loss:
             frame = Frame("Forward pass: the loss", self._typeset(Equations.loss))
-            frame.states = [(diagram.box[diagram.loss], "computed")]
-            frame.texts = [(diagram.cells[diagram.loss][0], diagram.loss_text)]
+            frame.states = [(diagram.box[self.loss], "computed")]
+            frame.texts = [(diagram.cells[self.loss][0], self.loss_text)]
             frames.append(self._focus_on_loss(frame, self.sweep.layers[-1], [A_CELL]))
 
-    def _neuron_frame(self, unit: Unit) -> Frame:
-        return self._frame_for_neurons([unit], f"Inside neuron {unit.a_name}", self._typeset(Equations.neuron, unit))
+    def _neuron_frame(self, unit: Unit, opening: str) -> Frame:
+        if unit not in self.neuron_lines:
+            self.neuron_lines[unit] = self._typeset(Equations.neuron, unit)
+        return self._neurons_frame([unit], f"{opening} neuron {unit.a_name}", self.neuron_lines[unit])
 
-    def _frame_for_neurons(self, units: Sequence[Unit], title: str, lines: list[list[Term]]) -> Frame:
+    def _neurons_frame(self, units: Sequence[Unit], title: str, lines: list[list[Term]]) -> Frame:
         edges = [(unit, i) for unit in units for i in range(len(unit.parameters))]
         return self._focus(Frame(title, lines), units, edges, [A_CELL, Z_CELL], [A_CELL])
 
@@ -180,19 +196,18 @@ class _SceneBuilder:
         One neuron shows all its cells and its weights. Several show only `cells`: their weights are in the formulas.
         """
         units = list(dict.fromkeys([*units, *(unit for unit, _ in edges)]))
-        places, weights = list(map(weight_at, edges)), []
+        places, weights = [(*unit.place, i) for unit, i in edges], []
         if len(units) == 1:
             weights, cells = places, [Z_CELL, A_CELL, FIRST_DERIVATIVE, SECOND_DERIVATIVE]
-        lines = {neuron_at(unit): cells for unit in units}
+        lines = {unit.place: cells for unit in units}
         for unit, i in edges:
             if source := unit.source(i):
-                lines[neuron_at(source)] = source_cells if source.layer > 0 else [0]  # an input has one cell
+                lines[source.place] = source_cells if source.layer > 0 else [0]  # an input has one cell
         return self._show(frame, self.diagram.focus(lines, weights, places))
 
     def _focus_on_loss(self, frame: Frame, outputs: Sequence[Unit], cells: list[int]) -> Frame:
-        loss = self.diagram.loss
-        lines = {neuron_at(unit): cells for unit in outputs} | {loss: [0]}
-        return self._show(frame, self.diagram.focus(lines, edges=[(*loss, unit.j - 1) for unit in outputs]))
+        lines = {unit.place: cells for unit in outputs} | {self.loss: [0]}
+        return self._show(frame, self.diagram.focus(lines, edges=[(*self.loss, unit.j - 1) for unit in outputs]))
 
     def _show(self, frame: Frame, focus: Focus) -> Frame:
         self.scene.put_off.append((frame, partial(self.diagram.show, frame, focus)))
@@ -203,12 +218,11 @@ class _SceneBuilder:
         subject = step_group.group.title
 
         def cells(unit: Unit) -> list[int]:
-            return self.diagram.cells[neuron_at(unit)]
+            return self.diagram.cells[unit.place]
 
         title = f"{self.recording.mode.title()} sweep, {count}: {subject[0].lower()}{subject[1:]}"
-        frame = Frame(
-            title, typeset(step_group.group.equations, self.recording.digits), reverse=self.is_backward, has_legend=True
-        )
+        lines = typeset(step_group.group.equations, self.recording.digits)
+        frame = Frame(title, lines, reverse=self.is_backward, has_legend=True)
         frame.texts = [(self.diagram.cells[place][cell], text) for place, cell, text, _ in updates]
         frame.states = [(self.diagram.box[place], state) for place, _, _, state in updates]
         colour_names = {cells(unit)[FIRST_DERIVATIVE]: "carried" for unit in step_group.activations}
@@ -218,10 +232,10 @@ class _SceneBuilder:
             x = unit.source(i)
             if self.is_backward:
                 colour_names[cells(unit)[SECOND_DERIVATIVE]] = "carried"
-            if x and unit.parameter_step(i):
+            if x and i in unit.parameter_steps:
                 colour_names[cells(x)[A_CELL if x.layer > 0 else 0]] = "local"  # an input has only one cell
-            if x and unit.source_step(i):
-                colour_names[self.diagram.cells[weight_at((unit, i))][WEIGHT_CELL]] = "local"
+            if x and i in unit.source_steps:
+                colour_names[self.diagram.cells[(*unit.place, i)][WEIGHT_CELL]] = "local"
                 if not self.is_backward:
                     colour_names[cells(x)[SECOND_DERIVATIVE]] = "carried"
         frame.colour_names = list((colour_names | {cell: "total" for cell, _ in frame.texts}).items())
@@ -232,62 +246,57 @@ class _SceneBuilder:
         return self._focus(frame, step_group.activations, step_group.edges, [SECOND_DERIVATIVE, A_CELL], source_cells)
 
     def _results(self, by: str) -> list[list[Term]]:
-        found = {
-            p: self.sweep.derivative(p) for unit in self.sweep.neurons for p in unit.parameters if p.role != "constant"
-        }
+        found = {p: self.sweep.derivative(p) for p in self.sweep.trained}
         if self.recording.wrt is not None:
             found = {self.recording.wrt: self.recording.gradient}
         elif by == "layer" or len(found) > MAX_NAMED_RESULTS:
             return self._typeset(Equations.gradients)
-        return typeset(
-            lambda n: [
-                [n.derivative(self.sweep.root_name, self.sweep.name(p)), "=", n.numeral(g)] for p, g in found.items()
-            ],
-            self.recording.digits,
-        )
+        return self._typeset(Equations.named_gradients, found)
 
     def _add_click_frames(self) -> None:
         """Add the frame that a click opens: a neuron's arithmetic, or a weight's routes."""
-        trained = [p for unit in self.sweep.neurons for p in unit.parameters if p.role != "constant"]
+        trained, wrt = self.sweep.trained, self.recording.wrt
         outputs = [unit.z for unit in self.sweep.layers[-1]]
         self.gradients = dict(zip(trained + outputs, grad(self.recording.root, trained + outputs)))
-        clickable = (
-            set(trained) if self.recording.wrt is None or len(trained) <= MAX_CLICKABLE else {self.recording.wrt}
-        )
+        clickable = set(trained) if wrt is None or len(trained) <= MAX_CLICKABLE else {wrt}
         self.scene.details = []  # in case Ctrl-C stopped an earlier call halfway
         for unit in self.sweep.neurons:
-            self._open_on_click(neuron_at(unit), self._neuron_frame(unit))
+            self._open_on_click(unit.place, self._neuron_frame(unit, "Inside"))
+            routes = self._listed_routes(unit)
             for i, p in enumerate(unit.parameters):
                 if p in clickable:
-                    self._open_on_click(weight_at((unit, i)), self._routes_frame((unit, i)))
+                    self._open_on_click((*unit.place, i), self._routes_frame(unit, i, routes))
 
     def _open_on_click(self, place: Neuron | Weight, frame: Frame) -> None:
         self.scene.boxes[self.diagram.box[place]].opens = len(self.scene.details)
         self.scene.details.append(frame)
 
-    def _routes_frame(self, edge: Edge) -> Frame:
-        """One parameter's gradient, as a sum over its routes to the output."""
-        unit, i = edge
+    def _listed_routes(self, unit: Unit) -> list[Route]:
+        routes = []
+        for names, factors in islice(self._route_factors(unit), MAX_LISTED_ROUTES):
+            words = " · ".join(map(self.pretty.factor, factors))
+            routes.append(Route(factors, prose(f"{' → '.join(names)}:"), prose(f"· {words} =", "local")))
+        return routes
+
+    def _routes_frame(self, unit: Unit, i: int, routes: list[Route]) -> Frame:
+        """The gradient of parameter i, as a sum over its routes to the output."""
         n, p, x = self.pretty, unit.parameters[i], unit.source(i)
-        count = math.prod(len(layer) for layer in self.sweep.layers[unit.layer + 1 :])
-        name = self.sweep.name(p)
-        lines = typeset(
-            lambda n: [[n.derivative(self.sweep.root_name, name), "=", n.numeral(self.gradients[p])]],
-            self.recording.digits,
-        )
+        name, count = self.sweep.name(p), math.prod(len(layer) for layer in self.sweep.layers[unit.layer + 1 :])
+        lines = self._typeset(Equations.named_gradients, {p: self.gradients[p]})
         if count == 1:
             lines.append(prose("is the product along its one route:"))
         else:
             lines.append(prose(f"is the sum over {count:,} routes of the product along each:"))
-        for neurons, factors in islice(self._route_factors(unit), MAX_LISTED_ROUTES):
-            factors = [self.sweep.numbers[x.a] if x else 1.0, *factors]
-            words = f"{' · '.join(map(n.factor, factors))} = {n.numeral(math.prod(factors))}"
-            lines.append(prose(f"{' → '.join(neurons)}:") + prose(words, "local"))
+        first = self.sweep.numbers[x.a] if x else 1.0
+        first_terms = prose(n.factor(first), "local")
+        for route in routes:
+            product = prose(n.numeral(math.prod([first, *route.factors])), "local")
+            lines.append(route.name_terms + first_terms + route.factor_terms + product)
         if count > MAX_LISTED_ROUTES:
             lines.append(prose(f"and {count - MAX_LISTED_ROUTES:,} more"))
-        route = self._routes_from(edge)
-        title = f"The routes from {name} = {n.numeral(self.sweep.numbers[p])}"
-        return self._show(Frame(title, lines), self.diagram.focus({}, weights=route[:1], edges=route))
+        edges = self._routes_from((*unit.place, i))
+        frame = Frame(f"The routes from {name} = {self._number(p)}", lines)
+        return self._show(frame, self.diagram.focus({}, weights=edges[:1], edges=edges))
 
     def _route_factors(self, unit: Unit) -> Iterator[tuple[list[str], list[float]]]:
         """Each route from a neuron's z: the neurons on it, and its factors g′(z), W, g′(z), ... up to the last δ."""

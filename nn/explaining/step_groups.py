@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from autograd._display.equations import EquationTerms
-from autograd._display.notation import Notation
-from autograd.stepping import Group, Step
-from nn.explaining.equations import Equations
-from nn.explaining.sweep import Edge, NetworkSweep, Unit
-
-EquationsMethod = Callable[..., list[EquationTerms]]  # such as Equations.delta
+from autograd.stepping import Group
+from nn.explaining.equations import Equations, writer
+from nn.explaining.passes import Edge, NetworkSweep, Unit
 
 
 @dataclass
@@ -27,76 +22,48 @@ class StepGroup:
 
 def group_steps(sweep: NetworkSweep, by: str) -> list[StepGroup]:
     """All the groups, in the order of the sweep."""
-    layers = [[unit for unit in layer if unit.z in sweep.recording.derivatives] for layer in sweep.layers[1:]]
-    outputs = [unit for unit in layers[-1] if unit.a.role != "constant"]
-    layers = [layer for layer in layers if layer]
-    is_backward = sweep.recording.mode == "backward"
-    if is_backward:
-        groups = [group for layer in reversed(layers) for group in _backward(sweep, layer, by)]
+    layers = [[unit for unit in layer if unit.z in sweep.recording.derivatives] for layer in sweep.neurons_by_layer]
+    parts = [units for units in (layers[::-1] if sweep.is_backward else layers) if units]
+    if by != "layer":
+        parts = [[unit] for units in parts for unit in units]
+    if by == "edge":
+        groups = [group for [unit] in parts for group in _edge_by_edge(sweep, unit)]
     else:
-        groups = [group for layer in layers for group in _forward(sweep, layer, by)]
+        groups = [_whole_neurons(sweep, units, by) for units in parts]
+    outputs = [unit for unit in layers[-1] if unit.a.role != "constant"]
     if not sweep.has_loss or not outputs:
         return groups
     method = Equations.loss_forward
-    if is_backward:
+    if sweep.is_backward:
         method = Equations.loss_backward_by_layer if by == "layer" else Equations.loss_backward
-    loss = StepGroup(_group(sweep, "The loss", sweep.loss_steps, method, outputs), outputs=outputs)
-    return [loss, *groups] if is_backward else [*groups, loss]
+    loss = StepGroup(Group("The loss", tuple(sweep.loss_steps), writer(sweep, method, outputs)), outputs=outputs)
+    return [loss, *groups] if sweep.is_backward else [*groups, loss]
 
 
-def _backward(sweep: NetworkSweep, units: list[Unit], by: str) -> Iterator[StepGroup]:
-    if by == "layer":
-        yield _whole_neurons(sweep, f"Layer {units[0].layer}", units, Equations.layer_backward, units)
-        return
-    for unit in units:
-        if by == "neuron":
-            yield _whole_neurons(sweep, f"Neuron {unit.a_name}", [unit], Equations.neuron_backward, unit)
-        else:
-            yield _activation(sweep, unit, Equations.delta)
-            yield from _edge_by_edge(sweep, unit, Equations.edge_backward)
-
-
-def _forward(sweep: NetworkSweep, units: list[Unit], by: str) -> Iterator[StepGroup]:
-    if by == "layer":
-        yield _whole_neurons(sweep, f"Layer {units[0].layer}", units, Equations.layer_forward, units)
-        return
-    for unit in units:
-        if by == "neuron":
-            yield _whole_neurons(sweep, f"Neuron {unit.a_name}", [unit], Equations.neuron_forward, unit)
-        else:
-            yield from _edge_by_edge(sweep, unit, Equations.edge_forward)
-            yield _activation(sweep, unit, Equations.activation_forward)
-
-
-def _activation(sweep: NetworkSweep, unit: Unit, method: EquationsMethod) -> StepGroup:
-    return StepGroup(_group(sweep, f"Activation {unit.a_name}", unit.activation_steps, method, unit), [unit])
-
-
-def _edge_by_edge(sweep: NetworkSweep, unit: Unit, method: EquationsMethod) -> Iterator[StepGroup]:
-    active = unit.active_edges
+def _edge_by_edge(sweep: NetworkSweep, unit: Unit) -> list[StepGroup]:
+    """A group for the neuron's activation, and one for each of its edges."""
+    groups, active = [], unit.active_edges
     for i in active:
         title = f"{'Weight' if unit.source(i) else 'Bias'} {sweep.name(unit.parameters[i])}"
         # With fused=False, an inactive edge can still have a step, for its addition. That goes in the last group.
         edges = [k for k in unit.edge_steps if k == i or (k not in active and i == active[-1])]
-        steps = [step for k in edges for _, step in unit.edge_steps[k]]
-        yield StepGroup(_group(sweep, title, steps, method, unit, i), edges=[(unit, i)])
+        steps = tuple(step for k in edges for step in unit.edge_steps[k])
+        equations = writer(sweep, Equations.edge_backward if sweep.is_backward else Equations.edge_forward, unit, i)
+        groups.append(StepGroup(Group(title, steps, equations), edges=[(unit, i)]))
+    equations = writer(sweep, Equations.delta if sweep.is_backward else Equations.activation_forward, unit)
+    activation = StepGroup(Group(f"Activation {unit.a_name}", tuple(unit.activation_steps), equations), [unit])
+    return [activation, *groups] if sweep.is_backward else [*groups, activation]
 
 
-def _whole_neurons(
-    sweep: NetworkSweep, title: str, units: list[Unit], method: EquationsMethod, argument: Any
-) -> StepGroup:
-    """One group for the activations and the edges of these neurons."""
+def _whole_neurons(sweep: NetworkSweep, units: list[Unit], by: str) -> StepGroup:
+    """One group for the activations and the edges of a neuron, or of a layer's neurons."""
+    title = f"Layer {units[0].layer}" if by == "layer" else f"Neuron {units[0].a_name}"
+    if by == "layer":
+        equations = writer(sweep, Equations.layer_backward if sweep.is_backward else Equations.layer_forward, units)
+    else:
+        equations = writer(sweep, Equations.neuron_backward if sweep.is_backward else Equations.neuron_forward, *units)
     edges = [(unit, i) for unit in units for i in unit.active_edges]
     activation_steps = [step for unit in units for step in unit.activation_steps]
-    edge_steps = []
-    if edges:
-        edge_steps = [step for unit in units for pairs in unit.edge_steps.values() for _, step in pairs]
-    steps = activation_steps + edge_steps if sweep.recording.mode == "backward" else edge_steps + activation_steps
-    return StepGroup(_group(sweep, title, steps, method, argument), units, edges)
-
-
-def _group(sweep: NetworkSweep, title: str, steps: list[Step], method: EquationsMethod, *arguments: Any) -> Group:
-    def equations(notation: Notation) -> list[EquationTerms]:
-        return method(Equations(sweep, notation), *arguments)
-
-    return Group(title, tuple(steps), equations)
+    edge_steps = [step for unit in units for own in unit.edge_steps.values() for step in own] if edges else []
+    steps = activation_steps + edge_steps if sweep.is_backward else edge_steps + activation_steps
+    return StepGroup(Group(title, tuple(steps), equations), units, edges)

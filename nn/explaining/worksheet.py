@@ -25,8 +25,9 @@ from autograd.worksheet.sheet import Worksheet, checked_and_saved
 from nn import losses
 from nn._model import node_names, shapes
 from nn._model.layered import LayeredModel, standard_layers
-from nn.activations import function_of, name_of
-from nn.explaining.worksheet_figure import NetworkFigure, SheetNeuron
+from nn.activations import function_of
+from nn.explaining.passes import ForwardPass, check_wrt
+from nn.explaining.worksheet_figure import NetworkFigure, targets_by_output
 from nn.losses import Loss
 from nn.training.criterion import loss_of
 
@@ -61,9 +62,9 @@ def worksheet(
     if lr is not None and arguments.number(lr) <= 0:
         raise ValueError(f"the learning rate must be positive, got {lr}")
     lr = None if lr is None else printable_number(float(lr), GIVEN_DIGITS)
-    network = _Copy(model, x, MAX_PARAMETERS if wrt is None else MAX_WITH_WRT)
+    network = _RoundedPass(model, x, MAX_PARAMETERS if wrt is None else MAX_WITH_WRT)
     targets = [printable_number(as_value(t).data, GIVEN_DIGITS) for t in arguments.one_or_many("the target", target)]
-    outputs = [neuron.a for neuron in network.layers[-1]]
+    outputs = [neuron.a for neuron in network.neurons_by_layer[-1]]
     L = _loss(outputs, targets, loss, list(network.copies))
     own = {*network.inputs, *network.copies.values()}
     if any(node.op is None and node.role != "constant" and node not in own for node in topological_order(L)):
@@ -71,8 +72,8 @@ def worksheet(
             "the loss or an activation reads a Value that is not a weight, a bias or an input, and the sheet has no "
             "place for it. Use a plain number, or autograd's worksheet"
         )
-    if wrt is not None and not any(wrt is p and p.role != "constant" for p in network.copies):
-        raise ValueError("wrt must be one of the model's weights or biases, such as model.layers[0].neurons[0].w[0]")
+    if wrt is not None:
+        check_wrt(wrt, [p for p in network.copies if p.role != "constant"])
 
     trained = [p for p in network.copies.values() if p.role != "constant"] if wrt is None else [network.copies[wrt]]
     on_routes = set(between(trained, L))
@@ -81,16 +82,14 @@ def worksheet(
         blank = network.nodes_of(blank)
     given = [quantity.node.data for quantity in names if quantity.node.op is None]
     digits = digits_to_show([*given, *targets], arguments.whole("digits", digits))
-    # A class number stands for a target of 1 at its own output, and of 0 at the others.
-    wanted = targets if len(targets) == len(outputs) else [float(k == targets[0]) for k in range(len(outputs))]
     asked = left_blank(names, blank, on_routes)
-    problem = Problem(L, names, asked, digits, lr, network.transposed(), dict(zip(outputs, wanted)))
-    figure = NetworkFigure(problem, network.inputs, network.layers, targets)
-    return checked_and_saved(Worksheet(problem, figure, title, instructions, weights), path, key)
+    problem = Problem(L, names, asked, digits, lr, network.transposed(), targets_by_output(outputs, targets))
+    sheet = Worksheet(problem, NetworkFigure(problem, network), title, instructions, weights)
+    return checked_and_saved(sheet, path, key)
 
 
-class _Copy:
-    """One row through a copy of the model. Every weighted sum is one node, whatever `fused` is."""
+class _RoundedPass(ForwardPass):
+    """A pass on rounded copies of the weights and the inputs. Every weighted sum is one node, whatever `fused` is."""
 
     def __init__(self, model: LayeredModel, x: Any, max_parameters: int) -> None:
         layers, parameters = standard_layers(model, "nn.worksheet"), model.weights_and_biases()
@@ -103,36 +102,24 @@ class _Copy:
         if len(set(parameters)) < len(parameters) or any(p.op for p in parameters):
             raise ValueError("this sheet needs each weight to be its own leaf. For others, use autograd's worksheet")
         self.copies = {p: Value(printable_number(p.data, GIVEN_DIGITS), role=p.role) for p in parameters}
-        row = shapes.as_inputs(x, model.nin)
-        names = node_names.numbered("x", len(row))
-        self.inputs = [Value(printable_number(v.data, GIVEN_DIGITS), name) for v, name in zip(row, names)]
-        self.layers: list[list[SheetNeuron]] = []
-        self.neurons: dict[Any, SheetNeuron] = {}
-        sources = self.inputs
-        for k, neurons in enumerate(layers, 1):
-            for j, neuron in enumerate(neurons, 1):
-                place = k if model.layer_modules[0] is not model else None, j if neuron is not model else None
-                self.neurons[neuron] = self._run(neuron, sources, place, model.subscripts)
-            self.layers.append([self.neurons[neuron] for neuron in neurons])
-            sources = [neuron.a for neuron in self.layers[-1]]
+        super().__init__(model, [printable_number(v.data, GIVEN_DIGITS) for v in shapes.as_inputs(x, model.nin)])
 
-    def _run(self, neuron: Any, sources: list[Value], place: tuple[Any, Any], subscripts: str) -> SheetNeuron:
+    def run_neuron(self, neuron: Any, row: list[Value], indices: tuple[Any, Any]) -> tuple[list[Value], Value, Value]:
         parameters = [self.copies[p] for p in neuron.weights_and_biases()]
-        for parameter, name in zip(parameters, node_names.parameter_names(len(sources), *place, subscripts)):
+        for parameter, name in zip(parameters, node_names.parameter_names(len(row), *indices, self.subscripts)):
             parameter.label = name
-        z = dot(parameters[: len(sources)], sources, bias=0 if neuron.b is None else parameters[-1])
+        z = dot(parameters[: len(row)], row, bias=0 if neuron.b is None else parameters[-1])
         a = function_of(neuron.activation)(z)
         if not isinstance(a, Value) or a.op is None or a is z:
             a = same(a if a is z else 0 * z + a)
-        z.label, a.label = node_names.name("z", *place), node_names.name("a", *place)
-        return SheetNeuron(z, a, node_names.name("δ", *place), name_of(neuron.activation), parameters)
+        return parameters, z, a
 
     def nodes_of(self, parts: Iterable[Any]) -> set[Value]:
         """The copies of some parameters, and of some neurons with their parameters: a bias's gradient gives δ away."""
-        nodes = set()
+        nodes, units = set(), {unit.neuron: unit for unit in self.neurons}
         for part in arguments.one_or_many("blank", parts):
-            if part in self.neurons:
-                nodes |= {self.neurons[part].z, self.neurons[part].a, *self.neurons[part].parameters}
+            if part in units:
+                nodes |= {units[part].z, units[part].a, *units[part].parameters}
             elif isinstance(part, Value) and part in self.copies:
                 nodes.add(self.copies[part])
             else:
@@ -141,15 +128,9 @@ class _Copy:
 
     def transposed(self) -> dict[Value, Value]:
         """For each weight Wᵢⱼ of a square layer, Wⱼᵢ."""
-        nins = [len(self.inputs), *map(len, self.layers)]
-        square = [layer for layer, nin in zip(self.layers, nins) if len(layer) == nin]
-        return {
-            layer[j].parameters[i]: layer[i].parameters[j]
-            for layer in square
-            for j in range(len(layer))
-            for i in range(len(layer))
-            if i != j
-        }
+        square = [unit for unit in self.neurons if len(unit.inputs) == len(self.neurons_by_layer[unit.layer - 1])]
+        weights = {(*unit.place, i): w for unit in square for i, w in enumerate(unit.parameters[: len(unit.inputs)])}
+        return {w: weights[k, i, j] for (k, j, i), w in weights.items() if i != j}
 
 
 def _loss(outputs: list[Value], targets: list[float], loss: Loss, weights: Sequence[Value]) -> Value:
@@ -166,13 +147,12 @@ def _loss(outputs: list[Value], targets: list[float], loss: Loss, weights: Seque
     return L if L.op and L not in set(outputs) else same(L)
 
 
-def _names(network: _Copy, L: Value, on_routes: set[Value], has_updates: bool) -> dict[Quantity, str]:
+def _names(network: _RoundedPass, L: Value, on_routes: set[Value], has_updates: bool) -> dict[Quantity, str]:
     """Every quantity of the sheet, in the order of the work."""
-    neurons = [neuron for layer in network.layers for neuron in layer]
-    parameters = [p for neuron in neurons for p in neuron.parameters]
-    forward = [*network.inputs, *parameters, *(node for neuron in neurons for node in (neuron.z, neuron.a))]
+    parameters = [p for neuron in network.neurons for p in neuron.parameters]
+    forward = [*network.inputs, *parameters, *(node for neuron in network.neurons for node in (neuron.z, neuron.a))]
     names = {Quantity(VALUE, node): node.label for node in forward} | {Quantity(VALUE, L): "L"}
-    for layer in reversed(network.layers):
+    for layer in reversed(network.neurons_by_layer):
         names |= {Quantity(GRADIENT, neuron.z): neuron.delta_name for neuron in layer if neuron.z in on_routes}
         for p in (p for neuron in layer for p in neuron.parameters if p in on_routes):
             names[Quantity(GRADIENT, p)] = Notation().derivative("L", p.label)

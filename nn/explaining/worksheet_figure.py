@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograd._display.notation import UnicodeNotation
 from autograd.engine import Value
@@ -12,44 +12,62 @@ from autograd.functions import logsumexp_op
 from autograd.stepping.scene import Frame, Scene
 from autograd.worksheet.content import SheetScene, Slot, room_for_a_number
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity
-from nn._diagram.pictures import Column, Diagram, Neuron, NeuronText, Weight
+from nn._diagram.layout import Neuron, Weight
+from nn._diagram.pictures import Diagram, Lines, loss_column
+from nn.explaining.passes import ForwardPass, Unit
 
 
 class SheetNeuron(NamedTuple):
+    """What a pickle in format 1 has in place of a Unit."""
+
     z: Value
     a: Value
     delta_name: str
     activation: str
-    parameters: list[Value]  # its weights, and then any bias
+    parameters: list[Value]
 
 
 class NetworkFigure:
-    def __init__(
-        self, problem: Problem, inputs: list[Value], layers: list[list[SheetNeuron]], targets: list[float]
-    ) -> None:
-        self.problem, self.inputs, self.layers, self.targets = problem, inputs, layers, targets
+    def __init__(self, problem: Problem, network: ForwardPass) -> None:
+        self.problem, self.network, self.layers = problem, network, network.neurons_by_layer
         self.notation = UnicodeNotation(problem.digits)
-        self.lines: dict[Quantity, tuple[Neuron, int]] = {Quantity(VALUE, x): ((0, j), 0) for j, x in enumerate(inputs)}
+        self.lines = {Quantity(VALUE, x): ((0, j), 0) for j, x in enumerate(network.inputs)}
         self.weights: dict[Value, Weight] = {}
-        for k, layer in enumerate(layers, 1):
-            for j, neuron in enumerate(layer):
-                self.lines |= {quantity: ((k, j), line) for line, quantity in enumerate(self._lines_of(neuron))}
-                self.weights |= {p: (k, j, i) for i, p in enumerate(neuron.parameters)}
-        self.lines[Quantity(VALUE, problem.root)] = (len(layers) + 1, 0), 0
+        for unit in network.neurons:
+            self.lines |= {quantity: (unit.place, line) for line, quantity in enumerate(self._lines_of(unit))}
+            self.weights |= {p: (*unit.place, i) for i, p in enumerate(unit.parameters)}
+        self.lines[Quantity(VALUE, problem.root)] = (len(self.layers) + 1, 0), 0
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "network" in state:
+            vars(self).update(state)
+            return
+        network, problem, targets = object.__new__(ForwardPass), state["problem"], state["targets"]  # format 1
+        network.inputs, network.neurons_by_layer, row = state["inputs"], [], state["inputs"]
+        for k, layer in enumerate(state["layers"], 1):
+            units = [
+                Unit(k, j, a, z, a.label, z.label, delta_name, None, activation, row, parameters)
+                for j, (z, a, delta_name, activation, parameters) in enumerate(layer, 1)
+            ]
+            network.neurons_by_layer.append(units)
+            row = [unit.a for unit in units]
+        network.neurons = [unit for units in network.neurons_by_layer for unit in units]
+        problem.targets = targets_by_output(row, targets)
+        NetworkFigure.__init__(self, problem, network)
 
     def formulas(self) -> list[str]:
         activations = []
         for k, layer in enumerate(self.layers, 1):
             kinds = dict.fromkeys(self._activation(neuron, "a", "z") for neuron in layer)
             if len(kinds) > 1:
-                activations += [self._activation(neuron, neuron.a.label, neuron.z.label) for neuron in layer]
+                activations += [self._activation(neuron, neuron.a_name, neuron.z_name) for neuron in layer]
             else:
                 activations += [f"{kind} in layer {k}" if len(self.layers) > 1 else kind for kind in kinds]
         has_deltas = any(quantity.kind == GRADIENT for quantity in self.problem.names)
         return [*activations, self._loss(), *(["δ = ∂L/∂z"] if has_deltas else []), *self._rate()]
 
     def given(self) -> list[str]:
-        return [self._equation(x) for x in (*self.inputs, *self.weights)]
+        return [f"{leaf.label} = {self._number(leaf)}" for leaf in (*self.network.inputs, *self.weights)]
 
     def context(self, quantity: Quantity) -> list[str]:
         if quantity.kind == UPDATE:
@@ -60,7 +78,7 @@ class NetworkFigure:
             return []
         (k, j), line = self.lines[quantity]
         neuron = self.layers[k - 1][j]
-        context = [self._activation(neuron, neuron.a.label, neuron.z.label)] if line > 0 else []
+        context = [self._activation(neuron, neuron.a_name, neuron.z_name)] if line > 0 else []
         if quantity.kind == GRADIENT:
             context.insert(0, f"{neuron.delta_name} = ∂L/∂{neuron.z.label}")
             if k == len(self.layers):
@@ -78,11 +96,11 @@ class NetworkFigure:
         scene.overviews, scene.width, scene.height = [picture], picture.width, picture.height
         return SheetScene(scene, slots, partial(self._focus, diagram))
 
-    def _lines_of(self, neuron: SheetNeuron) -> list[Quantity]:
+    def _lines_of(self, neuron: Unit) -> list[Quantity]:
         quantities = [Quantity(VALUE, neuron.z), Quantity(VALUE, neuron.a), Quantity(GRADIENT, neuron.z)]
         return [quantity for quantity in quantities if quantity in self.problem.names]
 
-    def _activation(self, neuron: SheetNeuron, a: str, z: str) -> str:
+    def _activation(self, neuron: Unit, a: str, z: str) -> str:
         return f"{a} = {self.notation.write(neuron.a, {neuron.z: self.notation.name(z)}).text}"
 
     def _loss(self) -> str:
@@ -95,8 +113,8 @@ class NetworkFigure:
     def _rate(self) -> list[str]:
         return [] if self.problem.lr is None else [f"learning rate = {self.problem.lr:.8g}"]
 
-    def _equation(self, leaf: Value) -> str:
-        return f"{leaf.label} = {self.notation.numeral(leaf.data)}"
+    def _number(self, leaf: Value) -> str:
+        return self.notation.numeral(leaf.data)
 
     def _text(self, quantity: Quantity) -> str:
         return "?" if quantity in self.problem.blank else self.notation.numeral(self.problem.numbers[quantity])
@@ -108,20 +126,18 @@ class NetworkFigure:
         """
         names, room = self.problem.names, room_for_a_number(self.problem.digits)
         prefixes = {quantity: f"{names[quantity]} = " for quantity in self.lines}
-        columns = [Column("inputs", [NeuronText(x.label, [(self._equation(x), True)]) for x in self.inputs])]
-        for layer in self.layers:
-            texts = []
-            for neuron in layer:
-                lines = [(prefixes[quantity] + self._text(quantity), False) for quantity in self._lines_of(neuron)]
-                weights = [self._weight_text(p, is_on_screen) for p in neuron.parameters]
-                texts.append(NeuronText(neuron.a.label, lines if is_on_screen else _spaced(lines), weights))
-            caption = layer[0].activation if all(n.activation == layer[0].activation for n in layer) else ""
-            rooms = [prefixes[Quantity(VALUE, neuron.z)] + room for neuron in layer]
-            caption = caption[:14] if caption.isidentifier() else "g"
-            columns.append(Column(caption, texts, rooms, "W, b", [room] if is_on_screen else []))
+
+        def lines(unit: Unit) -> Lines:
+            own = [(prefixes[quantity] + self._text(quantity), False) for quantity in self._lines_of(unit)]
+            return own if is_on_screen else [spaced for line in own for spaced in (("", False), line)][1:]
+
+        updated = [quantity.node for quantity in names if is_on_screen and quantity.kind == UPDATE]
+        columns = self.network.columns(self._number, lines, dict.fromkeys(updated, self.problem.digits + 3))
+        for column, layer in zip(columns[1:], self.layers):
+            column.room = [prefixes[Quantity(VALUE, unit.z)] + room for unit in layer]
+            column.weight_caption, column.gradient_room = "W, b", [room] if is_on_screen else []
         loss = Quantity(VALUE, self.problem.root)
-        lines = [(prefixes[loss] + self._text(loss), False)]
-        columns.append(Column("", [NeuronText("L", lines)], [f"L = {room}"]))
+        columns.append(loss_column(prefixes[loss] + self._text(loss), is_bold=False, room=f"L = {room}"))
 
         diagram = Diagram(Scene([]), columns)
         slots = {
@@ -141,14 +157,6 @@ class NetworkFigure:
                     slots[quantity] = Slot(diagram.box[weight], value_cell, "→")
         return diagram, slots
 
-    def _weight_text(self, parameter: Value, is_on_screen: bool) -> str:
-        k, _, i = self.weights[parameter]
-        is_bias = i == (len(self.inputs) if k == 1 else len(self.layers[k - 2]))
-        text = f"b {self.notation.numeral(parameter.data)}" if is_bias else self.notation.numeral(parameter.data)
-        if is_on_screen and Quantity(UPDATE, parameter) in self.problem.names:
-            return text.center(self.problem.digits + 3, "\N{FIGURE SPACE}")  # room for the new value
-        return text
-
     def _focus(self, diagram: Diagram, frame: Frame, wanted: Quantity | None, uses: Collection[Quantity]) -> None:
         if wanted is None:
             diagram.scene.set_views(frame, [])
@@ -165,5 +173,8 @@ class NetworkFigure:
         diagram.show(frame, diagram.focus(lines, weights, weights), must_open=True)
 
 
-def _spaced(lines: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
-    return [spaced for line in lines for spaced in (("", False), line)][1:]
+def targets_by_output(outputs: list[Value], targets: list[float]) -> dict[Value, float]:
+    """A class number stands for a target of 1 at its own output, and of 0 at the others."""
+    if len(targets) == len(outputs):
+        return dict(zip(outputs, targets))
+    return {output: float(k == targets[0]) for k, output in enumerate(outputs)}

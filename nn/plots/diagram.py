@@ -21,9 +21,7 @@ from autograd._display.number_format import number
 from autograd._display.style import DARK, LIGHT, NEGATIVE, POSITIVE, blend, plain_text, rough_width
 from autograd.engine import Value
 from autograd.stepping.scene import Rect
-from nn._diagram.edge_labels import Line, place_labels
-from nn._diagram.highlight import Highlight
-from nn._diagram.layout import Layout, Shape, Spacing, rows_to_show
+from nn._diagram.layout import Layout, Line, Shape, Spacing, Stack, place_labels, rows_to_show
 from nn._model import node_names, shapes
 from nn._model.layered import LayeredModel, standard_layers
 from nn.activations import name_of
@@ -64,8 +62,44 @@ def network(
     texts = _circle_texts(model, layers, x, with_biases=edges == "weights" and not bias)
     input_names = _names_in(x) if inputs is None else _given_names("inputs", inputs, model.nin)
     output_names = [] if outputs is None else _given_names("outputs", outputs, len(layers[-1]))
-    figure = _Figure(layers, texts, edges, bias, Highlight(layers, highlight))
+    figure = _Figure(layers, texts, edges, bias, _Highlight(layers, highlight))
     return figure.draw(ax, input_names, output_names)
+
+
+class _Highlight:
+    """The routes from a weight or a neuron to the output. With None, nothing is pale."""
+
+    def __init__(self, layers: list[list[Any]], chosen: Any) -> None:
+        self.is_on = chosen is not None
+        self.weights: set[tuple[int, int, int]] = set()  # a tied weight has several places
+        self.neurons: set[tuple[int, int]] = set()  # where the routes start
+        if chosen is None:
+            return
+        for k, layer in enumerate(layers, 1):
+            for j, neuron in enumerate(layer):
+                places = {(k, j, i) for i, p in enumerate([*neuron.w, neuron.b]) if p is chosen}
+                self.weights |= places
+                if places or neuron is chosen:
+                    self.neurons.add((k, j))
+        if not self.neurons:
+            raise ValueError(
+                "highlight must be one of the model's weights, biases or neurons, "
+                "such as model.layers[0].neurons[0] or its .w[0]"
+            )
+
+    def _is_reached(self, k: int, j: int) -> bool:
+        return any(k > first or (k, j) == (first, start) for first, start in self.neurons)
+
+    def has_circle(self, k: int, j: int) -> bool:
+        return self._is_reached(k, j) or any((k + 1, j) == (later, i) for later, _, i in self.weights)
+
+    def has_edge(self, k: int, j: int, i: int) -> bool:
+        return (k, j, i) in self.weights or self._is_reached(k - 1, i)
+
+    def rows(self, k: int) -> set[int]:
+        """The neurons of column k that must not be left out."""
+        sources = {i for later, _, i in self.weights if later == k + 1}
+        return sources | {j for column, j in self.neurons if column == k}
 
 
 class _Edge(NamedTuple):
@@ -78,7 +112,7 @@ class _Edge(NamedTuple):
 
 class _Figure:
     def __init__(
-        self, layers: list[list[Any]], texts: list[list[str]], edges: str | None, bias: bool, highlight: Highlight
+        self, layers: list[list[Any]], texts: list[list[str]], edges: str | None, bias: bool, highlight: _Highlight
     ) -> None:
         self.layers, self.edges, self.highlight = layers, edges, highlight
         self.sizes = [len(column) for column in texts]
@@ -98,7 +132,9 @@ class _Figure:
         row_step, tallest = max(max(diameters) + 8, 22 * (crowd + 1)), max(map(len, columns))
         height = min(row_step * tallest, max(420, (max(diameters) + 8) * tallest))
         step = max(diameters) + max(130, 50 * crowd, 1.3 * height / len(layers))
-        self.layout = Layout(columns, Spacing(math.inf, height, step, 1.25 * row_step, gap=8))
+        stacks = {k: Stack(column, gap=8) for k, column in enumerate(columns)}
+        self.layout = Layout(stacks, Spacing(math.inf, height, step, 1.25 * row_step))
+        self.columns = self.layout.columns
 
     def draw(self, ax: Axes | None, input_names: list[str], output_names: list[str]) -> Axes:
         layout, last = self.layout, len(self.layers)
@@ -123,7 +159,8 @@ class _Figure:
         self._draw_names(last, output_names, side=1)
 
         titles = [self._title(k) for k in range(last + 1)]
-        ax.set_xticks(layout.xs, titles, size=10 * self.scale, **plain_text("".join(titles)))
+        xs = [column.x for column in self.columns.values()]
+        ax.set_xticks(xs, titles, size=10 * self.scale, **plain_text("".join(titles)))
         ax.set(xlim=(left, right), ylim=(layout.height, 0), yticks=[], aspect="equal", frame_on=False)
         ax.tick_params(length=0)
         if has_legend:
@@ -158,7 +195,7 @@ class _Figure:
                 label = printable(label_of(p)) if self.edges == "names" else number(amount, 3)
                 is_chosen = (k, j, i) in self.highlight.weights
                 is_lit = is_chosen or (not is_bias and self.highlight.has_edge(k, j, i))
-                line = self.layout.starts[k - 1][i], self.layout.ends[k][j]
+                line = self.columns[k - 1].starts[i], self.columns[k].ends[j]
                 found.append(_Edge(line, amount, label, is_lit, is_chosen))
         return found
 
@@ -187,8 +224,8 @@ class _Figure:
 
     def _draw_labels(self, k: int, edges: list[_Edge]) -> None:
         """Label all the edges if there is room. If not, label the highlighted ones, or else only the chosen weight."""
-        circles = [*self.layout.neurons[k - 1].values(), *self.layout.neurons[k].values()]
-        obstacles = circles + [rect for _, rect in self.layout.ellipses]
+        circles = [*self.columns[k - 1].neurons.values(), *self.columns[k].neurons.values()]
+        obstacles = circles + [rect for column in self.columns.values() for rect in column.ellipses]
         everything = list(range(len(edges)))
         lit, chosen = [n for n in everything if edges[n].is_lit], [n for n in everything if edges[n].is_chosen]
         for wanted in (everything, lit, chosen):
@@ -221,7 +258,7 @@ class _Figure:
 
     def _draw_circles(self, k: int) -> None:
         for j, text in self.texts[k].items():
-            is_bias, centre = j == self.sizes[k], self.layout.starts[k][j]
+            is_bias, centre = j == self.sizes[k], self.columns[k].starts[j]
             if is_bias:
                 fill, is_lit = self.theme.paper, any((later, i) == (k + 1, j) for later, _, i in self.highlight.weights)
             else:
@@ -230,17 +267,16 @@ class _Figure:
             if (k, j) in self.highlight.neurons:
                 outline, width = self.theme.highlight, 2.6
             style: dict[str, Any] = {"fc": self._colour(fill, is_lit), "ec": outline, "ls": "--" if is_bias else "-"}
-            self.ax.add_patch(Circle(centre, self.layout.neurons[k][j].width / 2, lw=width, zorder=3, **style))
+            self.ax.add_patch(Circle(centre, self.columns[k].neurons[j].width / 2, lw=width, zorder=3, **style))
             self._write(*centre, text, _font_size(text), self._colour(self.theme.ink, is_lit, 0.45))
-        for column, rect in self.layout.ellipses:
-            if column == k:
-                self._write(self.layout.xs[k], rect.y + rect.height / 2, "⋮", 16, self.theme.ink)
+        for rect in self.columns[k].ellipses:
+            self._write(self.columns[k].x, rect.y + rect.height / 2, "⋮", 16, self.theme.ink)
 
     def _draw_names(self, k: int, names: list[str], side: int) -> None:
         """Write names to the left of column k if `side` is -1, and to its right if it is 1."""
-        for j, rect in self.layout.neurons[k].items():
+        for j, rect in self.columns[k].neurons.items():
             if j < len(names):
-                x, y = self.layout.starts[k][j]
+                x, y = self.columns[k].starts[j]
                 x += side * (rect.width / 2 + NAME_GAP)
                 self._write(x, y, names[j], NAME_SIZE, self.theme.ink, ha="left" if side > 0 else "right")
 

@@ -14,7 +14,7 @@ from autograd._display.notation import Notation
 from autograd.calculus import grad
 from autograd.stepping.canvas import wrap_equations
 from nn.explaining.equations import Equations
-from nn.explaining.sweep import sweep_network
+from nn.explaining.passes import NetworkSweep
 
 X = [0.5, -1.0, 2.0]
 ORDERS = ["to-from", "from-to"]
@@ -177,7 +177,7 @@ def test_no_log_is_taken_of_a_probability_that_has_rounded_to_0():
 
 def test_the_text_by_layer_starts_and_ends_with_matrices():
     model = network([3, 4, 2])
-    equations = Equations(sweep_network(model, X, [1, 0], "square", "backward", None, 17), Notation(17))
+    equations = Equations(NetworkSweep(model, X, [1, 0], "square", "backward", None, 17), Notation(17))
     assert checked_results(map(joined, equations.values("layer")))["a⁽²⁾"][:, 0] == approx(model.predict([X])[0])
     results = checked_results(map(joined, equations.results("layer")))
     L = sum(map(nn.losses.square, model(X), [1, 0]))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from autograd.cli.parsing import MAX_LENGTH
 from nn import datasets
 from nn.activations import ACTIVATIONS
-from nn.explaining.sweep import MAX_WEIGHTS
+from nn.explaining.passes import MAX_WEIGHTS
 from nn.losses import LOSSES
 from nn.optim import SGD, Adam
 

@@ -175,3 +175,19 @@ def test_no_product_is_claimed_through_a_sigmoid_that_has_rounded(z):
     steps, table = (str(view(neuron, [1], 1, "cross_entropy")) for view in (nn.explain, nn.backpropagation))
     assert "has rounded" in steps and "g′(" not in steps
     assert "⊙" not in table and "∂L/∂b" not in table
+
+
+def test_a_slow_page_shows_progress_unless_told_not_to(tmp_path, capsys, monkeypatch):
+    model, path = nn.MLP(2, [8, 8, 1], "tanh", seed=0), tmp_path / "page.html"
+    monkeypatch.setattr("autograd._display.console.QUIET_SECONDS", 0)
+    nn.explain(model, [1, 2], 1).save(path, progress=False)
+    assert capsys.readouterr() == ("", "")
+    nn.explain(model, [1, 2], 1).save(path)
+    assert "steps" in capsys.readouterr().err
+
+
+def test_training_the_model_afterwards_does_not_change_what_is_shown():
+    model = nn.MLP(3, [2, 1], "tanh", seed=0)
+    expected, explanation = str(nn.explain(model, X, 1, by="layer")), nn.explain(model, X, 1, by="layer")
+    model.parameter_vector = model.parameter_vector + 1
+    assert str(explanation) == expected

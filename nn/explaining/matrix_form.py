@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -42,22 +41,23 @@ def layer_name(letter: str, k: int, show_layer_number: bool = True) -> str:
     return node_names.name(letter, k if show_layer_number else None)
 
 
-def shared_name(names: Iterable[str]) -> str:
-    """The name of the activation that a layer's neurons share, or "" if there is no such name.
-
-    >>> shared_name(["tanh", "tanh"]), shared_name(["tanh", "relu"])
-    ('tanh', '')
-    """
-    first, *others = set(names)
-    return first if not others and first.isidentifier() else ""
-
-
 def target_class(loss: Loss, target: Any) -> int | None:
     """The target's class number if the loss is softmax_cross_entropy, and otherwise None. Check the target first."""
     if loss not in ("softmax_cross_entropy", softmax_cross_entropy):
         return None
     [label] = arguments.one_or_many("the target", target)
     return int(as_value(label).data)
+
+
+class ForwardValues(NamedTuple):
+    """The numbers of one layer's forward pass."""
+
+    inputs: Any  # x, or the previous layer's a
+    W: Any  # outputs x inputs
+    b: Any  # None if the layer has no biases
+    z: Any
+    a: Any
+    activation: str  # the name of g, or empty if the layer has no one name for it
 
 
 class Equation(NamedTuple):
@@ -83,28 +83,28 @@ class LayerEquations:
     n: Notation
     k: int
     root_name: str  # what is differentiated: L, or the model's one output
-    from_to: bool  # with this order of subscripts, W is written as inputs x outputs
+    subscripts: str  # with "from-to", W is written as inputs x outputs
     show_layer_number: bool = True
 
     # ---- The forward pass
 
-    def weighted_sums(self, W: Any, inputs: Any, b: Any, z: Any) -> Equation:
-        """z = W a + b. If the layer has no biases, `b` is None."""
-        formula = [self.forward_matrix(), self.n.word(self._input_name)]
-        working = self._product(W, "", inputs, "")
-        if b is not None:
+    def forward(self, values: ForwardValues) -> list[Equation]:
+        """z = W a + b, and a = g(z)."""
+        z, a = self._symbol("z"), self._symbol("a")
+        formula = [self._forward_matrix(), self.n.word(self._input_name)]
+        working = self._product(values.W, "", values.inputs, "")
+        if values.b is not None:
             formula += ["+", self._symbol("b")]
-            working += ["+", matrix_term(self.n, b)]
-        return self._equation(ColouredTerm(self._symbol("z"), ""), formula, working, z)
+            working += ["+", matrix_term(self.n, values.b)]
+        g_of_z = z if values.activation == "linear" else self.n.call(values.activation or "g", z)
+        return [
+            self._equation(ColouredTerm(z, ""), formula, working, values.z),
+            self._equation(ColouredTerm(a, ""), [g_of_z], [], values.a),
+        ]
 
-    def activations(self, a: Any, activation: str) -> Equation:
-        """a = g(z). `activation` is the name of g, or empty if the layer has no one name for it."""
-        formula = self._symbol("z") if activation == "linear" else self.n.call(activation or "g", self._symbol("z"))
-        return self._equation(ColouredTerm(self._symbol("a"), ""), [formula], [], a)
-
-    def forward_matrix(self) -> str:
+    def _forward_matrix(self) -> str:
         """The symbol of the matrix that multiplies the layer's input."""
-        return self.n.transposed(self._name("W")) if self.from_to else self._symbol("W")
+        return self.n.transposed(self._name("W")) if self.subscripts == "from-to" else self._symbol("W")
 
     # ---- The backward pass
 
@@ -130,27 +130,43 @@ class LayerEquations:
         """δ = ∂L/∂z, for a sigmoid whose output has rounded so much that the product in `delta` would be wrong."""
         return self._equation(total(self._symbol("δ")), [total(self._gradient(self._name("z")))], [], delta)
 
-    def weight_gradient(self, delta: Any, inputs: Any, dW: Any) -> Equation:
-        """∂L/∂W = δ aᵀ"""
-        if self.from_to:
+    def parameter_gradients(self, delta: Any, values: ForwardValues) -> list[Equation]:
+        """∂L/∂W = δ aᵀ and, if the layer has biases, ∂L/∂b = δ."""
+        inputs, dW = values.inputs, np.outer(delta, values.inputs)
+        if self.subscripts == "from-to":
             formula = [local(self.n.word(self._input_name)), carried(self.n.transposed(self._name("δ")))]
             working = self._product(inputs, "local", [delta], "carried")
             dW = np.transpose(dW)
         else:
             formula = [carried(self._symbol("δ")), local(self.n.transposed(self._input_name))]
             working = self._product(delta, "carried", [inputs], "local")
-        return self._equation(total(self._gradient(self._name("W"))), formula, working, dW)
-
-    def bias_gradient(self, delta: Any) -> Equation:
-        """∂L/∂b = δ"""
-        return self._equation(total(self._gradient(self._name("b"))), [carried(self._symbol("δ"))], [], delta)
+        equations = [self._equation(total(self._gradient(self._name("W"))), formula, working, dW)]
+        if values.b is not None:
+            db = total(self._gradient(self._name("b")))
+            equations.append(self._equation(db, [carried(self._symbol("δ"))], [], delta))
+        return equations
 
     def input_gradient(self, W: Any, delta: Any, d: Any) -> Equation:
         """∂L/∂a = Wᵀ δ, for the previous layer's a."""
-        matrix = self._symbol("W") if self.from_to else self.n.transposed(self._name("W"))
+        matrix = self._symbol("W") if self.subscripts == "from-to" else self.n.transposed(self._name("W"))
         formula = [local(matrix), carried(self._symbol("δ"))]
         working = self._product(np.transpose(W), "local", delta, "carried")
         return self._equation(total(self._gradient(self._input_name)), formula, working, d)
+
+    # ---- The forward sweep, for the one parameter that is named `wrt`
+
+    def sum_derivatives(self, wrt: str, W: Any, previous: Any, dz: Any) -> Equation:
+        """∂z/∂w = W ∂a/∂w, from the previous layer's a."""
+        formula = [local(self._forward_matrix()), carried(self.n.derivative(self._input_name, wrt))]
+        working = self._product(W, "local", previous, "carried")
+        return self._equation(total(self.n.derivative(self._name("z"), wrt)), formula, working, dz)
+
+    def output_derivatives(self, wrt: str, slopes: Any, dz: Any, da: Any) -> Equation:
+        """∂a/∂w = g′(z) ⊙ ∂z/∂w"""
+        n = self.n
+        formula = [self._slope(), n.elementwise_times, carried(n.derivative(self._name("z"), wrt))]
+        working = [matrix_term(n, slopes, "local"), n.elementwise_times, matrix_term(n, dz, "carried")]
+        return self._equation(total(n.derivative(self._name("a"), wrt)), formula, working, da)
 
     # ---- A softmax on the last layer's outputs. `label` is the target class, counted from 0
 

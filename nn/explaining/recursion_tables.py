@@ -12,8 +12,8 @@ from autograd._display.equations import EquationTerms, joined, latex_rows, matri
 from autograd._display.notation import Notation
 from autograd._display.tables import Report, ResultTable
 from autograd.functions import softmax
-from nn._equations.matrix_form import Equation, LayerEquations
 from nn._model.node_names import name
+from nn.explaining.matrix_form import Equation, ForwardValues, LayerEquations
 
 
 class NeuronStep(NamedTuple):
@@ -74,17 +74,6 @@ class ForwardRecursion(Report):
     _repr_latex_ = to_latex  # for a notebook that is exported to PDF
 
 
-class ForwardValues(NamedTuple):
-    """What backpropagation needs from one layer's forward pass."""
-
-    inputs: Any  # x, or the previous layer's a
-    W: Any  # outputs x inputs
-    b: Any  # None if the layer has no biases
-    z: Any
-    a: Any
-    activation: str  # the name of g, or empty if the layer has no one name for it
-
-
 class LayerStep(NamedTuple):
     """One layer of backpropagation, as NumPy arrays."""
 
@@ -139,7 +128,7 @@ class Backpropagation(Report):
         return "L" if self.has_target else name("a", len(self.layers), 1)
 
     def _layer(self, k: int, n: Notation) -> LayerEquations:
-        return LayerEquations(n, k, self._root_name, from_to=self.subscripts == "from-to")
+        return LayerEquations(n, k, self._root_name, self.subscripts)
 
     def _passes(self, n: Notation) -> list[tuple[str, int, list[Equation]]]:
         """Each layer's equations with their direction and the layer's number, in the order that they are computed."""
@@ -149,10 +138,7 @@ class Backpropagation(Report):
 
     def _forward_equations(self, k: int, n: Notation) -> list[Equation]:
         layer, values = self._layer(k, n), self.forward[k - 1]
-        equations = [
-            layer.weighted_sums(values.W, values.inputs, values.b, values.z),
-            layer.activations(values.a, values.activation),
-        ]
+        equations = layer.forward(values)
         if k == len(self.layers) and self.target_class is not None:
             equations.append(layer.probabilities(values.a, softmax(values.a)))
         return equations
@@ -164,10 +150,8 @@ class Backpropagation(Report):
             equations.append(self._layer(k + 1, n).input_gradient(self.forward[k].W, self.layers[k].delta, step.d))
         elif step.d is not None and self.target_class is not None:
             p, label = softmax(values.a), self.target_class
-            equations += [
-                layer.softmax_gradient(p, label, step.d),
-                layer.class_gradient(p, label, label, step.d[label]),
-            ]
+            equations.append(layer.softmax_gradient(p, label, step.d))
+            equations.append(layer.class_gradient(p, label, label, step.d[label]))
         elif step.d is not None:
             equations.append(layer.output_gradient(step.d))
         equations.append(layer.slopes(step.slope, values.activation))
@@ -175,10 +159,7 @@ class Backpropagation(Report):
             equations.append(layer.delta(step.d, step.slope, step.delta))
         else:
             equations.append(layer.delta_from_z(step.delta))
-        equations.append(layer.weight_gradient(step.delta, values.inputs, step.dW))
-        if values.b is not None:
-            equations.append(layer.bias_gradient(step.db))
-        return equations
+        return equations + layer.parameter_gradients(step.delta, values)
 
 
 def _nonzero_terms(step: NeuronStep, n: Notation) -> EquationTerms:

@@ -1,0 +1,261 @@
+"""The record of one row's passes through a network. `nn.explain`, `nn.worksheet` and the recursions all read it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from autograd._core import arguments
+from autograd._display.names import label_of, printable
+from autograd._graph.nodes import between
+from autograd.calculus import grad
+from autograd.engine import Value, as_value, multiply, topological_order
+from autograd.functions import softmax
+from autograd.stepping import Step
+from autograd.stepping.recording import record
+from nn._diagram.layout import Neuron
+from nn._diagram.pictures import Column, Lines, NeuronText
+from nn._model import node_names, shapes
+from nn._model.layered import LayeredModel, standard_layers
+from nn.activations import name_of
+from nn.explaining.matrix_form import ForwardValues, layer_name, target_class
+from nn.losses import Loss
+from nn.training.criterion import loss_of
+
+MAX_WEIGHTS = 600
+
+
+@dataclass(eq=False)
+class Unit:
+    """A neuron with its values, or an input (layer 0). `j` is its position in the layer, counted from 1."""
+
+    layer: int
+    j: int
+    a: Value
+    z: Value
+    a_name: str
+    z_name: str = ""
+    delta_name: str = ""
+    neuron: Any = None  # the model's own
+    activation: str = ""  # its name
+    inputs: Sequence[Value] = ()
+    parameters: Sequence[Value] = ()  # a weight for each input, and then any bias
+    # A NetworkSweep fills in the rest. The keys are indices of parameters, each of which has an edge in the diagram.
+    sources: Sequence[Unit] = ()  # whose outputs the inputs are
+    activation_steps: list[Step] = field(default_factory=list)
+    edge_steps: dict[int, list[Step]] = field(default_factory=dict)
+    parameter_steps: dict[int, Step] = field(default_factory=dict)  # the edge's step that reaches the parameter
+    source_steps: dict[int, Step] = field(default_factory=dict)  # and the one that reaches the source
+
+    @property
+    def place(self) -> Neuron:
+        """Its column and row in the diagram, counted from 0."""
+        return self.layer, self.j - 1
+
+    @cached_property
+    def slope(self) -> float:
+        """g′(z)"""
+        return float(grad(self.a, self.z))
+
+    def source(self, i: int) -> Unit | None:
+        """What parameter i multiplies. None for the bias."""
+        return self.sources[i] if i < len(self.sources) else None
+
+    def contribution(self, i: int, backward: bool) -> float:
+        """What edge i adds to a derivative: the source's going backward, and this neuron's going forward."""
+        step = self.source_steps.get(i)
+        if step is None and not backward:
+            step = self.parameter_steps.get(i)
+        return step.contribution if step else 0.0
+
+    @property
+    def active_edges(self) -> list[int]:
+        """The indices of the parameters whose edges the sweep goes along."""
+        return sorted({*self.parameter_steps, *self.source_steps})
+
+    @property
+    def has_bias(self) -> bool:
+        return len(self.parameters) > len(self.inputs)
+
+
+Edge = tuple[Unit, int]  # a neuron, and the index of one of its parameters
+
+
+class ForwardPass:
+    """Runs one row through a model that `standard_layers` accepts. It makes a Unit of each neuron."""
+
+    def __init__(self, model: LayeredModel, x: Any) -> None:
+        self.show_layer_numbers = model.layer_modules[0] is not model  # names have a superscript, as in a⁽²⁾
+        self.subscripts = model.subscripts
+        given = arguments.one_or_many("a model's input", x)
+        names = node_names.numbered("x", len(given))
+        # An input that is a Value is copied, so that the record does not reach back into the caller's graph.
+        leaves = [Value(v.data, label_of(v) or name) if isinstance(v, Value) else v for v, name in zip(given, names)]
+        self.inputs: list[Value] = shapes.as_inputs(leaves, model.nin)
+        self.neurons_by_layer: list[list[Unit]] = []
+        row = self.inputs
+        for k, neurons in enumerate(model.neurons_by_layer(), 1):
+            layer = []
+            for j, neuron in enumerate(neurons, 1):
+                indices = k if self.show_layer_numbers else None, None if neuron is model else j
+                parameters, z, a = self.run_neuron(neuron, row, indices)
+                a_name, z_name, delta_name = (node_names.name(letter, *indices) for letter in "azδ")
+                if a.unit_inputs is z.unit_inputs:
+                    a.label = a_name
+                z.label = z_name
+                activation = name_of(neuron.activation)
+                layer.append(Unit(k, j, a, z, a_name, z_name, delta_name, neuron, activation, row, parameters))
+            self.neurons_by_layer.append(layer)
+            row = shapes.as_inputs([unit.a for unit in layer])
+        self.neurons = [unit for layer in self.neurons_by_layer for unit in layer]
+
+    def run_neuron(self, neuron: Any, row: list[Value], indices: tuple[Any, Any]) -> tuple[list[Value], Value, Value]:
+        """A neuron's parameters, its z and its a. `indices` are the superscript and the subscript of its names."""
+        z = neuron.weighted_sum(row)
+        return [*neuron.w] if neuron.b is None else [*neuron.w, neuron.b], z, neuron.activate(z)
+
+    def values(self) -> list[ForwardValues]:
+        """Each layer's numbers, as vectors and a matrix."""
+        values = []
+        for units in self.neurons_by_layer:
+            inputs = [x.data for x in units[0].inputs]
+            W = np.array([[w.data for w in unit.parameters[: len(inputs)]] for unit in units])
+            b = None
+            if any(unit.has_bias for unit in units):
+                b = [unit.parameters[-1].data if unit.has_bias else 0.0 for unit in units]
+            z, a = [unit.z.data for unit in units], [unit.a.data for unit in units]
+            values.append(ForwardValues(inputs, W, b, z, a, _activation_name(units)))
+        return values
+
+    def columns(
+        self, number: Callable[[Value], str], lines: Callable[[Unit], Lines], widths: Mapping[Value, int]
+    ) -> list[Column]:
+        """The diagram's columns, up to the loss. `widths` pads some weights' texts, as room for a new value."""
+        inputs = [[(f"{printable(x.label)} = {number(x)}", True)] for x in self.inputs]
+        columns = [Column("inputs", list(map(NeuronText, node_names.numbered("x", len(inputs)), inputs)))]
+        for units in self.neurons_by_layer:
+            neurons = []
+            for unit in units:
+                texts = list(map(number, unit.parameters))
+                if unit.has_bias:
+                    texts[-1] = f"b {texts[-1]}"
+                padded = [text.center(widths.get(p, 0), "\N{FIGURE SPACE}") for p, text in zip(unit.parameters, texts)]
+                neurons.append(NeuronText(unit.a_name, lines(unit), padded))
+            columns.append(Column(_activation_name(units)[:14] or "g", neurons))
+        return columns
+
+
+def _activation_name(units: Sequence[Unit]) -> str:
+    """The name of the activation that a layer's neurons share, or "" if there is no such name."""
+    first, *others = {unit.activation for unit in units}
+    return first if not others and first.isidentifier() else ""
+
+
+def check_wrt(wrt: Value, parameters: Sequence[Value]) -> None:
+    if not any(wrt is p for p in parameters):
+        raise ValueError("wrt must be one of the model's weights or biases, such as model.layers[0].neurons[0].w[0]")
+
+
+class NetworkSweep(ForwardPass):
+    """A forward pass and a sweep, whose steps are attached to the neurons. The arguments are those of `nn.explain`."""
+
+    def __init__(
+        self, model: LayeredModel, x: Any, target: Any, loss: Loss, mode: str, wrt: Value | None, digits: int
+    ) -> None:
+        standard_layers(model, "nn.explain")
+        slots = model.weights_and_biases()
+        if len(slots) > MAX_WEIGHTS:
+            raise ValueError(
+                f"{len(slots):,} weights are too many for a diagram (the limit is {MAX_WEIGHTS}). "
+                "Use nn.backpropagation"
+            )
+        if not all(isinstance(p, Value) and p.op is None for p in slots):
+            raise ValueError("a diagram needs each weight to be a leaf. For computed weights, use autograd's explain")
+        if wrt is not None:
+            check_wrt(wrt, slots)
+
+        super().__init__(model, x)
+        inputs = [Unit(0, i, v, v, printable(v.label)) for i, v in enumerate(self.inputs, 1)]
+        self.layers = [inputs, *self.neurons_by_layer]
+        for unit in self.neurons:
+            unit.sources = self.layers[unit.layer - 1]
+        self.has_loss = target is not None  # if not, the model's one output is differentiated
+        self.root_name = "L" if self.has_loss else self.layers[-1][0].a_name
+        root = loss_of([unit.a for unit in self.layers[-1]], target, loss, slots)
+        if self.has_loss and (not root.op or root.label):  # the loss needs a node of its own, to take the name L
+            root = as_value(root) * 1
+        if self.has_loss or root is self.layers[-1][0].z:  # a linear output is named a, and not z
+            root.label = self.root_name
+        self.target_class = target_class(loss, target)
+
+        owners = self._owners(slots, root, mode)
+        used = set(topological_order(root))
+        order = [node for node in [*slots, *owners] if node in used]
+        self.trained = [p for p in slots if p.role != "constant"]
+        self.recording = record(root, mode, wrt, digits, between(self.trained, root, order))
+        self.is_backward, self.wrt_name = mode == "backward", "" if wrt is None else self.name(wrt)
+        self.loss_steps: list[Step] = []
+        for (node, position), step in zip(self.recording.edges, self.recording.steps):
+            owner, in_sum = owners[node]
+            if owner is None:
+                self.loss_steps.append(step)
+            elif in_sum:
+                i, reached = _parameter_of(owner, node, position), node.inputs[position]
+                owner.edge_steps.setdefault(i, []).append(step)
+                if reached is owner.parameters[i]:
+                    owner.parameter_steps.setdefault(i, step)
+                if i < len(owner.inputs) and reached is owner.inputs[i]:
+                    owner.source_steps.setdefault(i, step)
+            else:
+                owner.activation_steps.append(step)
+
+        # The model may be trained before these are shown, so they are read now.
+        self.numbers = {
+            node: node.data for unit in inputs + self.neurons for node in (unit.z, unit.a, *unit.parameters)
+        }
+        self.layer_values = dict(enumerate(self.values(), 1))
+
+    @cached_property
+    def probabilities(self) -> list[float]:
+        """The softmax of the outputs."""
+        return list(softmax([self.numbers[unit.a] for unit in self.layers[-1]]))
+
+    def name(self, parameter: Value) -> str:
+        return self.recording.names.get(parameter) or printable(label_of(parameter)) or "w"
+
+    def layer_name(self, letter: str, k: int) -> str:
+        return layer_name(letter, k, self.show_layer_numbers)
+
+    def derivative(self, node: Value) -> float:
+        return self.recording.derivatives.get(node, 0.0)
+
+    def _owners(self, parameters: list[Value], root: Value, mode: str) -> dict[Value, tuple[Unit | None, bool]]:
+        """For each computed node: its neuron (None for the loss), and whether it is part of that neuron's z.
+
+        The keys are in a topological order that makes the sweep visit each layer's neurons from the top down.
+        """
+        seen = {*self.inputs, *parameters}  # topological_order adds to it
+        owners: dict[Value, tuple[Unit | None, bool]] = {}
+        for layer in self.neurons_by_layer:
+            for unit in layer if mode == "forward" else layer[::-1]:
+                for end in (unit.z, unit.a):
+                    if end not in seen:
+                        owners |= dict.fromkeys(topological_order(end, seen), (unit, end is unit.z))
+        if root not in seen:
+            owners |= dict.fromkeys(topological_order(root, seen), (None, False))
+        return owners
+
+
+def _parameter_of(unit: Unit, node: Value, position: int) -> int:
+    """The index of the parameter whose edge in the diagram contains input `position` of `node`."""
+    count = len(unit.sources)
+    if node.op and node.op.variadic:  # a fused sum: its inputs are the weights, then the sources, then the bias
+        return position if position < count else position - count
+    if node.op is not multiply:  # with fused=False: an addition, which adds the bias or a product
+        node = node.inputs[position] if node.inputs[position].op in (None, multiply) else node.inputs[1]
+    parameter = node.inputs[0] if node.op else node
+    return next(i for i, p in enumerate(unit.parameters) if p is parameter)
