@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+import string
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -171,9 +172,30 @@ def _terms(formula: str) -> list[str]:
     return [*terms, formula[start:]]
 
 
+def digit_pattern(latex: str) -> tuple[str, list[str]]:
+    """A formula with 0, 1, 2, ... in place of its digits, and those digits. With over ten, it is left as it is.
+
+    Typesetting is slow, and a network's formulas differ mostly in their indices. So only the pattern is typeset.
+
+    >>> digit_pattern("W_{23}^{(1)}")
+    ('W_{01}^{(2)}', ['2', '3', '1'])
+    """
+    digits, places = re.findall("[0-9]", latex), iter(string.digits)
+    return (latex, []) if len(digits) > 10 else (re.sub("[0-9]", lambda _: next(places), latex), digits)
+
+
 @lru_cache(maxsize=4096)
 def mathml(latex: str) -> str:
     """Convert LaTeX to MathML, which a browser can show without JavaScript."""
+    pattern, digits = digit_pattern(latex)
+    if not digits:
+        return _converted(latex)
+    # An attribute has digits of its own, so a digit is put back only if the next bracket opens a tag.
+    return re.sub("[0-9](?=[^<>]*<)", lambda place: digits[int(place[0])], _converted(pattern))
+
+
+@lru_cache(maxsize=1024)
+def _converted(latex: str) -> str:
     from latex2mathml.converter import convert_to_element
 
     root = convert_to_element(latex)

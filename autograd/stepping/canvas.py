@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import io
 import re
+import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -24,12 +25,11 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
-from autograd._display.equations import Term
+from autograd._display.equations import Term, digit_pattern
 from autograd._display.matrices import Matrix
 from autograd._display.style import plain_text
 from autograd.stepping import pdf_text
 
-DIGITS = "0123456789"
 # A matrix's measurements, in ems. Its middle is level with the middle of an = sign, which is AXIS above the baseline.
 ROW_HEIGHT, COLUMN_GAP, BRACKET_WIDTH, BRACKET_THICKNESS, AXIS = 1.2, 0.7, 0.3, 0.07, 0.32
 Placed = list[tuple[Term, float, float]]  # terms, each with its x and y
@@ -134,17 +134,10 @@ def _bracket(x: float, direction: int, top: float, bottom: float) -> Path:
 
 
 def _formula(latex: str) -> Path:
-    """The outlines of a LaTeX formula.
-
-    mathtext is slow, and a network's formulas differ mostly in their indices. So the digits are replaced with
-    0, 1, 2, ... in order, that pattern is typeset and cached, and the real digits are put back. This works because
-    all digits have the same width.
-    """
-    digits, counter = re.findall("[0-9]", latex), iter(DIGITS)
-    if len(digits) > len(DIGITS):  # too many for a pattern, so typeset the formula itself
-        digits = []
-    places, outlines, bars = _mathtext(re.sub("[0-9]", lambda _: next(counter), latex) if digits else latex)
-    numerals, numeral_outlines, _ = _mathtext(DIGITS)
+    """The outlines of a LaTeX formula. Its digits can take the places of the pattern's, since all are equally wide."""
+    pattern, digits = digit_pattern(latex)
+    places, outlines, bars = _mathtext(pattern)
+    numerals, numeral_outlines, _ = _mathtext(string.digits)
     swaps = {numerals[k][0]: numeral_outlines[numerals[int(digit)][0]] for k, digit in enumerate(digits)}
     parts = [(*swaps.get(glyph, outlines[glyph]), (x, y), scale) for glyph, x, y, scale in places]
     parts += [(*bar, (0, 0), 1) for bar in bars]
