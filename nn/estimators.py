@@ -19,8 +19,8 @@ except ImportError as error:
 
 from autograd._core import arguments
 from autograd._core.arrays import Array
-from nn._data.scaling import Scale, with_scaling_folded_in
 from nn._model.prediction import predicted_classes
+from nn._model.scaling import Scale, with_scaling_folded_in
 from nn.activations import Activation
 from nn.modules import MLP
 from nn.optim import Rate

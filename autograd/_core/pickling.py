@@ -75,6 +75,7 @@ MOVED = {
     "autograd.grading.by_hand.assignment": "autograd.grading.homework.assignment",
     "autograd.grading.by_hand.results": "autograd.grading.homework.results",
     "autograd.grading.student_code.checks.report": "autograd.grading.checks.report",
+    "nn._data.csv.dataset": "nn.datasets.spreadsheet",
     "nn._equations.recursion_tables": "nn.explaining.recursion_tables",
 }
 

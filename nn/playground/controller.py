@@ -211,8 +211,14 @@ class Controller:
         """A file is shown first, and is used only when the user has confirmed its columns."""
         match message, self._offered:
             case {"type": "csv", "name": str(name), "size": int(size), "content": str(content)}, _:
-                upload = Upload.of(name, size, base64.b64decode(content))
+                upload = Upload.offered(name, size, base64.b64decode(content))
                 self._offered = upload, upload.choose(self.settings)
+            case {"type": "column", "name": "header", "value": str(text)}, (upload, choices):
+                try:
+                    changed = upload.with_header(text)
+                    self._offered = changed, changed.choose(self.settings)
+                except ValueError as error:  # the dialog says so, since it hides the page's notice
+                    return {"preview": file_preview.preview_of(upload, choices, f"That cannot be the header: {error}.")}
             case {"type": "column", "name": str(name), "value": str(text)}, (upload, choices) if name in FILE_SETTINGS:
                 self._offered = upload, upload.with_choice(choices, name, text)
             case {"type": "use file"}, (upload, choices):

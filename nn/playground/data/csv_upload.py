@@ -7,10 +7,11 @@ from uuid import uuid4
 
 import numpy as np
 
+from autograd._core import arguments
 from autograd._display.names import printable
-from nn._data.csv.columns import Column
-from nn._data.csv.dataset import CsvDataset, group_by_reason, listed_lines
-from nn._data.csv.spreadsheet import NOT_CHOSEN, Spreadsheet
+from nn.datasets.columns import Column
+from nn.datasets.spreadsheet import NOT_CHOSEN, CsvDataset, Spreadsheet, group_by_reason, listed_lines
+from nn.datasets.table_finder import UnclearHeader
 from nn.playground.data.sources import Source
 from nn.playground.settings.schema import MAX_BYTES, MAX_CLASSES, MAX_INPUTS, MAX_ROWS, Settings
 
@@ -24,13 +25,31 @@ class Upload:
     name: str
     content: bytes
     sheet: Spreadsheet
+    header_line: int | None = None  # None if the rows decide
+    question: str = ""  # for the dialog to ask, if the header's line is only a suggestion
     id: str = field(default_factory=lambda: uuid4().hex)
 
     @classmethod
-    def of(cls, name: str, size: int, content: bytes) -> Upload:
+    def of(cls, name: str, size: int, content: bytes, header_line: int | None = None) -> Upload:
         if max(size, len(content)) > MAX_BYTES:
             raise ValueError(f"the file has {max(size, len(content)):,} bytes, and the limit is {MAX_BYTES:,}")
-        return cls(printable(name), content, Spreadsheet(content, max_rows=MAX_ROWS, max_columns=MAX_COLUMNS))
+        sheet = Spreadsheet(content, header_line=header_line, max_rows=MAX_ROWS, max_columns=MAX_COLUMNS)
+        return cls(printable(name), content, sheet, header_line)
+
+    @classmethod
+    def offered(cls, name: str, size: int, content: bytes) -> Upload:
+        """A file to show in the dialog. If two lines could be its header, it is shown with the second."""
+        try:
+            return cls.of(name, size, content)
+        except UnclearHeader as error:
+            first, second = error.args
+            question = f"Is the header line {first} or line {second}? Choose it under Header."
+            return replace(cls.of(name, size, content, second), question=question)
+
+    def with_header(self, text: str) -> Upload:
+        """The same file, with its header on this line, or where the rows decide if the text is empty."""
+        line = arguments.whole("its line", int(text)) if text else None
+        return Upload.of(self.name, len(self.content), self.content, line)
 
     def choose(self, settings: Settings, target: int | None = None) -> Settings:
         """Settings with default input columns for this target. With no target, a default one is chosen too."""
@@ -82,7 +101,11 @@ class Upload:
         chosen = _numbers_first([self.column(k) for k in settings.columns])
         names = [column.name for column in chosen]
         found = self.sheet.dataset(names, target_column, classes, skip_missing=True)
+        if classes and len(found.classes) < 2:
+            raise ValueError(f"the rows that have every value are all of one class, {printable(found.classes[0])}")
         options = f"classes={classes}"
+        if self.header_line:
+            options += f", header_line={self.header_line}"
         if len(found.X) < len(target_column.cells):
             options += ", skip_missing=True"
         code = f"# This expects the file {self.name!r} in the folder that you run the script from.\n"

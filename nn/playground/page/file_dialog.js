@@ -21,10 +21,11 @@ export function fileDialog($, send, say) {
   return {
     setUp(setup) { ({mostBytes} = setup); },
 
-    show({title, columns, controls, summary, isUsable}) {
+    show({title, question, columns, controls, summary, isUsable}) {
       const row = (tag, contentOf) =>
         make('tr', {}, ...columns.map((column) => make(tag, {className: `role-${column.role}`}, ...contentOf(column))));
       write($('file-title'), title);
+      write($('file-question'), question);
       write($('file-summary'), summary);
       $('use-file').disabled = !isUsable;
       refresh($('file-controls'), controls, (description) => control(description, set, 'file'));
@@ -36,7 +37,7 @@ export function fileDialog($, send, say) {
       if (dialog.open) return;
       dialog.returnValue = '';
       dialog.showModal();
-      $('file-target').focus();
+      $(question ? 'file-header' : 'file-target').focus();
     },
   };
 }

@@ -116,13 +116,13 @@ def _read_record(name: str, text: str, uploads: Mapping[str, Upload]) -> Record:
 
 
 def _file_text(upload: Upload) -> str:
-    return json.dumps([upload.name, base64.b64encode(zlib.compress(upload.content)).decode()])
+    return json.dumps([upload.name, base64.b64encode(zlib.compress(upload.content)).decode(), upload.header_line])
 
 
 def _read_file(name: str, text: str) -> Upload:
-    file_name, packed = json.loads(text)
+    file_name, packed, *header_line = json.loads(text)  # a tab from an earlier release has kept no header line
     content = zlib.decompressobj().decompress(base64.b64decode(packed), MAX_BYTES + 1)
-    upload = Upload.of(file_name, len(content), content)
+    upload = Upload.of(file_name, len(content), content, *header_line)
     upload.id = name
     return upload
 

@@ -10,17 +10,16 @@ from nn.playground.settings.schema import Settings
 from nn.playground.views import controls
 
 ROWS, CELL_LENGTH = 5, 24
+HEADER_CHOICES, LINE_LENGTH = 30, 40
 
 
-def preview_of(upload: Upload, settings: Settings) -> dict[str, Any]:
+def preview_of(upload: Upload, settings: Settings, refusal: str = "") -> dict[str, Any]:
     columns, reasons = [], upload.why_unused(settings)
     for k, column in enumerate(upload.sheet.columns):
         role = "input" if k in settings.columns else "unused"
-        first = column.cells.all[:ROWS]
-        cells = [cell if len(cell) <= CELL_LENGTH else f"{cell[: CELL_LENGTH - 1]}…" for cell in first]
         columns.append({
             "name": column.name, "role": "target" if k == settings.target else role,
-            "why": reasons.get(column.name, ""), "cells": [printable(cell) for cell in cells],
+            "why": reasons.get(column.name, ""), "cells": [_short(cell, CELL_LENGTH) for cell in column.cells[:ROWS]],
         })  # fmt: skip
     try:
         source = upload.source(settings)
@@ -34,7 +33,21 @@ def preview_of(upload: Upload, settings: Settings) -> dict[str, Any]:
     return {
         "title": upload.name,
         "columns": columns,
-        "controls": controls.column_controls(settings, upload),
+        "question": refusal or upload.question,
+        "controls": [_header_menu(upload), *controls.column_controls(settings, upload)],
         "summary": summary,
         "isUsable": is_usable,
     }
+
+
+def _header_menu(upload: Upload) -> controls.Control:
+    chosen = upload.sheet.header_line
+    options = [("", "Find it from the rows" if chosen else "None found", "")]
+    for line, content in enumerate(upload.content.splitlines()[: (chosen or 0) + HEADER_CHOICES], 1):
+        if text := " ".join(content.decode("utf-8-sig").split()):
+            options.append((str(line), f"Line {line}: {_short(text, LINE_LENGTH)}", ""))
+    return {"name": "header", "label": "Header", "kind": "menu", "value": str(chosen or ""), "options": options}
+
+
+def _short(text: str, length: int) -> str:
+    return printable(text if len(text) <= length else f"{text[: length - 1]}…")

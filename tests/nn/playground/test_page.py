@@ -105,6 +105,18 @@ def test_an_overflow_inside_adam_is_caught(visit):
     expect(page.locator("#notice")).to_contain_text("the loss overflowed")
 
 
+def test_the_file_dialog_asks_which_line_is_the_header(visit):
+    page, content = visit(), b"Cooling of water, lab 3\ntime,heat\n0,90\n1,82\n2,75\n3,70\n"
+    page.set_input_files("#file", {"name": "t.csv", "mimeType": "text/csv", "buffer": content})
+    expect(page.locator("#file-question")).to_contain_text("line 1 or line 2")
+    page.select_option("#file-header", "6")
+    expect(page.locator("#file-question")).to_contain_text("no rows")
+    expect(page.locator("#file-header")).to_have_value("2")
+    page.select_option("#file-header", "1")
+    expect(page.locator("#file-table")).to_contain_text("Cooling of water")
+    expect(page.locator("#file-question")).to_be_hidden()
+
+
 def test_a_csv_opens_and_a_typed_formula_gets_its_gradient(visit):
     page = visit()
     page.set_input_files("#file", {"name": "<i>birds.csv", "mimeType": "text/csv", "buffer": TABLE.encode()})

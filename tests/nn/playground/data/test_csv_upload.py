@@ -91,3 +91,27 @@ def test_column_choices_outlive_other_data_presets_and_links():
     pictures = v.set(target=2, columns="1,3").setup["pictures"]
     v.set(data="xor", preset="moons").ask("link", link="count=50")
     assert v.set(data="csv").setup["pictures"] == pictures
+
+
+COOLING = "Cooling of water, lab 3\ntime,heat\n" + "".join(f"{k},{90 - 3 * k}\n" for k in range(12))
+
+
+def test_the_dialog_asks_which_line_is_the_header_and_the_script_keeps_the_answer(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.csv").write_text(COOLING)
+    v = Visitor()
+    preview = v.offer(COOLING)["preview"]
+    assert "line 1 or line 2" in preview["question"] and preview["columns"][0]["name"] == "time"
+    preview = v.ask("column", name="header", value="1")["preview"]
+    assert not preview["question"] and preview["columns"][0]["name"] == "Cooling of water"
+    for value in ("14", "99", "-1", "x"):
+        preview = v.ask("column", name="header", value=value)["preview"]
+        assert "cannot be the header" in preview["question"] and preview["controls"][0]["value"] == "1"
+    v.ask("column", name="header", value="2")
+    v.ask("use file")
+    assert v.train(5).run_script()["table"].inputs == ["time"]
+
+
+def test_a_target_with_one_class_left_cannot_be_used():
+    preview = Visitor().offer("x,kind\n1,gull\n2,gull\n3,gull\n,swan\n")["preview"]
+    assert not preview["isUsable"] and "all of one class, gull" in preview["summary"]

@@ -41,3 +41,9 @@ def test_damaged_texts_are_reported_and_the_link_opens(text):
 def test_what_a_tab_keeps_stays_small():
     v = Visitor(f"layers={'8:tanh,' * 6}&optimizer=adam&rate=0.001&count=20").play(500, 1)
     assert sum(map(len, v.saved.values())) < 450_000
+
+
+def test_a_reload_keeps_the_chosen_header():
+    v = Visitor()
+    v.open("Cooling of water, lab 3\ntime,heat\n0,90\n1,82\n2,75\n3,70\n")
+    assert v.train(5).reloaded().setup["pictures"]["inputs"] == ["time"]

@@ -1,10 +1,13 @@
+import io
 import random
+import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from nn._data.csv.cells import Cells
-from nn._data.csv.numerals import read_cell, read_column
+from nn.datasets.cells import SEPARATOR, read_cell
+from nn.datasets.columns import Column
 
 
 @pytest.mark.parametrize(
@@ -53,4 +56,35 @@ def test_a_whole_column_reads_as_its_cells_do():
         marks = {mark for numbers in each if len(numbers) == 1 for mark in numbers} or ".,"
         for mark in marks:
             expected = [numbers.get(mark, np.nan) for numbers in each]
-            assert np.array_equal(read_column(Cells.of(cells)).by_mark[mark], expected, equal_nan=True), cells
+            column = Column("x", list(range(len(cells))), SEPARATOR.join(cells))
+            assert np.array_equal(column.by_mark[mark], expected, equal_nan=True), cells
+
+
+@pytest.mark.parametrize("rows, columns", [(30_001, 4), (250, 700)])
+def test_a_table_that_is_split_in_several_parts_reads_as_in_pandas(read, rows, columns):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(rows, columns)) * 10.0 ** rng.integers(-9, 9, columns)).add_prefix("x")
+    text = frame.mask(rng.random(frame.shape) < 0.0005).to_csv(index=False)
+    expected = pd.read_csv(io.StringIO(text)).dropna()
+    table = read(text, skip_missing=True)
+    np.testing.assert_allclose(np.column_stack([table.X, table.y]), expected, rtol=1e-9)  # pandas may round
+    assert len(table.skipped) == rows - len(expected) > 0
+
+
+def test_a_table_of_numbers_needs_no_object_for_each_cell(read):
+    numbers = np.random.default_rng(0).integers(100, 256, (1000, 300))
+    text = "\n".join(",".join(map(str, row)) for row in numbers.tolist())
+    tracemalloc.start()
+    try:
+        table = read(text)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert np.array_equal(table.X, numbers[:, :-1])
+    assert peak < 45 * numbers.size  # a string alone takes about 50 bytes
+
+
+def test_percentages_beside_plain_numbers_are_refused(read):
+    with pytest.raises(ValueError, match="line 3, x: '0.2' has no %"):
+        read("x,y\n10%,1\n0.2,2\n30%,3\n")
+    assert read("x,y\n10%,1\n0,2\n30%,3\n").X.tolist() == [[10], [0], [30]]

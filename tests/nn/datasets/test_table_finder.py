@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 HEADER, BODY = "name,height,mass\n", "Ann,160,55\nBo,172,70\nCy,181,85\nDi,167,62\n"
-MASSES = [55, 70, 85, 62]
 
 
 @pytest.mark.parametrize("gap", ["", "\n", "\nSecond class\n"])
@@ -43,55 +42,9 @@ def test_an_example_with_gaps_is_not_taken_for_a_note_or_a_header(read, text, li
     assert read(text, skip_missing=True).skipped == [line]
 
 
-@pytest.mark.parametrize(
-    "footer",
-    [
-        "Mean,170,68\nSD,8.83,12.88\nMin,160,55\nMax,181,85\n",
-        "\nMin,160,55\nMax,181,85\n",
-        "Total sales,680,272\n",
-        "Total Sales,680,272\n",
-        "Grand Total,,272\n",
-        "Class average:,170.0,68.0\n",
-        "SD,8.8,12.9\n",
-        "Count,4,4\nMedian,169.5,66\n",
-    ],
-)
-def test_summaries_are_skipped_and_listed(read, footer):
-    table = read(HEADER + BODY + footer)
-    assert table.y.tolist() == MASSES and len(table.skipped) == len(footer.strip().splitlines())
-    assert f"{table.skipped[-1]}: a total, a mean or the like" in str(table)
-
-
-def test_summaries_are_skipped_wherever_they_are(read):
-    assert read(HEADER + "Total,680,272\n" + BODY).y.tolist() == MASSES
-    assert read(HEADER + (BODY + "Subtotal,680,272\n") * 2 + "Total,1360,544\n").y.tolist() == MASSES * 2
-    assert read((HEADER + BODY + "Mean,170,68\n") * 2).y.tolist() == MASSES * 2
-    assert read(HEADER + BODY * 2 + "Итого,1360,544\n").y.tolist() == MASSES * 2
-    assert read("trial,y\n1,5\n2,7\n3,9\nMean,7\nSD,2\n").skipped == [5, 6]
-
-
-@pytest.mark.parametrize("name", ["Max", "Min", "SD", "Total Recall", "Mean Girls", "Max Smith"])
-def test_an_example_may_have_the_name_of_a_statistic(read, name):
-    table = read(HEADER + BODY + f"{name},181,60\n")
-    assert (table.y.tolist(), table.skipped) == ([*MASSES, 60], [])
-
-
-def test_a_category_may_have_the_name_of_a_statistic(read):
-    assert read("x,grade\n1,average\n2,good\n4,poor\n3,average\n").y.tolist() == [0, 1, 2, 0]
-
-
-@pytest.mark.parametrize(
-    ("footer", "line"),
-    [("Mean,150,50\n", 6), ("Total sales,900,900\n", 6), ("Total Sales,900,900\n", 6), ("Mean,170,68\nSkew,0,1\n", 7)],
-)
-def test_what_may_be_a_summary_is_refused(read, footer, line):
-    with pytest.raises(ValueError, match=f"line {line} "):
-        read(HEADER + BODY + footer)
-
-
 def test_a_word_in_the_first_example_is_not_taken_for_units(read):
     with pytest.raises(ValueError, match="line 2, mass: 'absent'"):
-        read(HEADER + "Ed,absent,absent\n" + BODY)
+        read(HEADER + "Ed,absent,absent\n" + BODY, header_line=1)
 
 
 def test_a_header_of_numbers_is_listed_and_can_be_overruled(read):
@@ -120,3 +73,64 @@ def test_the_lines_of_any_mixture_are_all_accounted_for(read):
         assert table.y.tolist() == frame.y.tolist() and table.X[:, table.inputs.index("x")].tolist() == [*frame.x]
         unused = [k for k, line in enumerate(lines, 1) if line and line not in rows and k != len(title) + 1]
         assert table.skipped == unused
+
+
+@pytest.mark.parametrize(
+    ("header", "body"),
+    [
+        ("time,temperature", "0,90\n1,82\n2,75\n"),
+        ("cup,feels", "tin,hot\nclay,warm\ntin,hot\nclay,warm\n"),
+        ('"time","temperature"', '"1",0,90\n"2",1,82\n"3",2,75\n'),
+    ],
+)
+def test_two_possible_headers_are_refused_until_the_line_is_given(read, header, body):
+    text = f"Cooling of water, lab 3\n{header}\n{body}"
+    with pytest.raises(ValueError, match="line 1 or line 2 .*header_line=1 or header_line=2"):
+        read(text)
+    table, clean = read(text, header_line=2), read(f"{header}\n{body}")
+    assert (table.inputs, table.X.tolist(), table.y.tolist()) == (clean.inputs, clean.X.tolist(), clean.y.tolist())
+    assert table.why_skipped == {1: "a title or a note above the table"}
+
+
+def test_the_first_of_two_possible_headers_has_the_second_as_its_units(read):
+    table = read("time,heat\nseconds,Celsius\n0,90\n1,82\n", header_line=1)
+    assert (table.inputs, table.why_skipped) == (["time"], {2: "units under the header"})
+
+
+def test_an_empty_line_sets_a_title_apart(read):
+    assert read("Cooling of water, lab 3\n\ntime,heat\n0,90\n1,82\n").inputs == ["time"]
+
+
+def test_nothing_above_the_header_line_is_taken_for_the_table(read):
+    table = read("1;2;3\n" * 300 + "x,y\n1,2\n3,4\n", header_line=301)
+    assert (table.X.tolist(), table.skipped) == ([[1], [3]], list(range(1, 301)))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"header_line": 0}, "at least 1"),
+        ({"header_line": 2}, "line 2 cannot be the header"),
+        ({"header_line": 99}, "line 99 cannot be the header"),
+        ({"header_line": 4}, "no rows"),
+        ({"header_line": 1, "header": False}, "header=False"),
+    ],
+)
+def test_a_header_line_that_cannot_be_is_refused(read, options, message):
+    with pytest.raises(ValueError, match=message):
+        read("x,y\n\n1,2\n3,4\n", **options)
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t", ";"])
+@pytest.mark.parametrize(("quote", "names"), [('"', "123"), ('"', ["Fiat 128", "Valiant", "Merc"]), ("", "123")])
+def test_a_header_that_is_one_cell_short_as_in_r_leaves_out_the_row_names(read, delimiter, quote, names):
+    rows = [[f"{quote}{name}{quote}", x, y] for name, x, y in zip(names, ["5.1", "4.9", "6"], "787")]
+    table = read("\n".join(map(delimiter.join, [[f"{quote}x{quote}", f"{quote}y{quote}"], *rows])))
+    assert (table.inputs, table.X.tolist(), table.y.tolist()) == (["x"], [[5.1], [4.9], [6]], [7, 8, 7])
+    assert list(table.left_out) == ["column 1"]
+
+
+@pytest.mark.parametrize("text", ["name,age\nLee,Ann,34\nYu,Bo,20\n", "name age\nAnn Lee 34\nBo Yu 20\n"])
+def test_a_cell_that_was_split_is_not_taken_for_a_row_name(read, text):
+    with pytest.raises(ValueError, match="line 2 has 3 cells"):
+        read(text)

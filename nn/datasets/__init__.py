@@ -13,21 +13,17 @@ import copy
 import math
 import random
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograd._core import arguments
 from autograd._core.arrays import Array, Rows, as_array
-from autograd._display.files import FilePath
-from nn._data.csv.dataset import CsvDataset
-from nn._data.csv.numerals import DECIMAL_MARKS
-from nn._data.csv.spreadsheet import Spreadsheet
-from nn._data.scaling import Scale, with_scaling_folded_in
 from nn._model.init import rng_for
 from nn._model.layered import standard_layers
+from nn._model.scaling import Scale, with_scaling_folded_in
 from nn._model.shapes import inputs_for
+from nn.datasets.spreadsheet import read_csv
 
 __all__ = [
     "blobs", "circles", "curve", "features", "for_raw_data", "moons", "read_csv", "spiral", "split", "standardised",
@@ -110,42 +106,6 @@ def curve(count: int = 200, noise: float = 0.1, seed: int = 0) -> Data:
     rng = rng_for(seed) or random
     rows = np.array([(4 * rng.random() - 2, _gaussian_noise(rng).real) for _ in range(count)])
     return rows[:, :1], np.sin(2 * rows[:, 0]) + noise * rows[:, 1]
-
-
-def read_csv(
-    path: FilePath, inputs: Sequence[str] | None = None, target: str | None = None,
-    *, classes: bool | None = None, skip_missing: bool = False, header: bool | None = None, decimal: str | None = None,
-) -> CsvDataset:  # fmt: skip
-    """Read a table from a CSV file. The result has `.X` and `.y`. Print it to see what was used, and what was not.
-
-    By default the target is the last column, and the inputs are the other columns of numbers or categories. A target
-    of numbers stays as it is. For a target of text, or with `classes=True`, y holds indices into `.classes`. Give
-    `header` (True or False) or `decimal` ("." or ",") if the file itself does not make them clear.
-
-    >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = Path(folder, "costs.csv")
-    ...     _ = path.write_text("id,age,smoker,cost\\n7,19,yes,$900\\n4,33,no,$250\\n")
-    ...     table = read_csv(path)
-    >>> table.X.tolist(), table.y.tolist()
-    ([[19.0, 1.0], [33.0, 0.0]], [900.0, 250.0])
-    >>> table
-    examples: 2
-    inputs: age, smoker=yes
-    target: cost (a number)
-    left out id: it is an ID or a row number
-    """
-    if isinstance(inputs, str):
-        raise TypeError(f"inputs is a list of names, as in inputs=[{inputs!r}]")
-    if header is not None and not isinstance(header, bool):
-        raise TypeError(f"header is True or False, got {header!r}")
-    if decimal is not None:
-        arguments.choice("decimal", decimal, DECIMAL_MARKS)
-    sheet = Spreadsheet(Path(path).expanduser().read_bytes(), header, decimal)
-    target_column = sheet.default_target(classes) if target is None else sheet.column(target)
-    if classes is None:
-        classes = not target_column.is_numeric
-    return sheet.dataset(inputs, target_column, classes, skip_missing)
 
 
 def split(count: int, test: float = 0.25, seed: int = 0) -> tuple[Rows, Rows]:

@@ -99,7 +99,7 @@ def test_a_column_of_codes_is_refused_and_the_error_says_how_to_leave_it_out(rea
         ("x,t\n" + "".join(f"{k},a{k}\n" for k in range(200)), {"inputs": ["t"], "target": "x"}, "200 different texts"),
         ("id,y\n1,5\n2,6\n", {}, r"inputs=, from id \(it is an ID"),
         (PEOPLE, {"inputs": ["age", "cost"]}, "cost is the target"),
-        (PEOPLE, {"inputs": ["region=east"]}, "region has no 'east'"),
+        (PEOPLE, {"inputs": ["region=North"]}, "region has both 'North' and 'north'"),
         (PEOPLE.replace("west", "West", 1), {"inputs": ["region"]}, "line 6: region has both 'West' and 'west'"),
     ],
     ids=range(8),
@@ -107,3 +107,49 @@ def test_a_column_of_codes_is_refused_and_the_error_says_how_to_leave_it_out(rea
 def test_a_choice_that_cannot_work_is_refused(read, text, options, message):
     with pytest.raises(ValueError, match=message):
         read(text, **options)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["cat", "dog", "emu"], ["no", "yes"], ["5more", "2", "4"],
+        ["a" * 300, "b" * 300, "c" * 300], ["a=1", "a=2", "b"],
+    ],
+    ids=range(5),
+)  # fmt: skip
+def test_a_test_file_that_lacks_a_category_is_read_as_the_training_file_was(read, values):
+    rows = [f"{k}.5,{value},{value}\n" for k, value in enumerate(values * 3)]
+    train = read("x,kind,y\n" + "".join(rows))
+    kept = [k for k in range(len(rows)) if k % len(values)]
+    test = read("x,kind,y\n" + "".join(rows[k] for k in kept), inputs=train.inputs, classes=train.classes)
+    assert (test.inputs, test.classes) == (train.inputs, train.classes)
+    assert (test.X.tolist(), test.y.tolist()) == (train.X[kept].tolist(), train.y[kept].tolist())
+
+
+def test_given_classes_keep_their_order_and_may_be_numbers(read):
+    assert read("x,y\n1,dog\n2,emu\n", classes=["emu", "cat", "dog"]).y.tolist() == [2, 0]
+    assert read("x,y\n1,7.0\n2,3\n", classes=[1, 3, 7]).y.tolist() == [2, 1]
+    assert read("x,y\n1,true\n2,true\n", classes=["FALSE", "TRUE"]).y.tolist() == [1, 1]
+    assert read("x,y\n1,7\n2,3\n", classes=[]).y.tolist() == [7, 3]
+
+
+@pytest.mark.parametrize(
+    ("classes", "message"),
+    [(["cat", "dog"], "line 3, y: 'emu' is not one of"), (["dog", "emu", "dog"], "twice"), (["Dog", "emu"], "both")],
+)
+def test_classes_that_do_not_fit_the_file_are_refused(read, classes, message):
+    with pytest.raises(ValueError, match=message):
+        read("x,y\n1,dog\n2,emu\n", classes=classes)
+
+
+def test_named_categories_that_differ_from_the_files_are_listed(read):
+    table = read(PEOPLE, ["region=east", "region=north", "region=south"])
+    assert table.X[:3].tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 0]]
+    assert table.remarks == ["no row has region=east, so that input is always 0", "region has no input for west"]
+
+
+def test_skipped_rows_leave_no_class_or_input_behind(read):
+    complete = "x,region,kind\n" + "1,north,dog\n2,west,emu\n" * 3
+    table, clean = read(complete + ",east,cat\n", skip_missing=True), read(complete)
+    assert (table.inputs, table.classes) == (["x", "region=west"], ["dog", "emu"])
+    assert (table.X.tolist(), table.y.tolist()) == (clean.X.tolist(), clean.y.tolist())

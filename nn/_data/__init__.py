@@ -1,1 +1,0 @@
-"""Getting data ready for a model: shapes, scaling and CSV files."""
