@@ -28,7 +28,7 @@ def page(
     """Join the package's name.html, name.css and name.js. The script finds `data` in the element #data.
 
     `style` is more CSS, and `scripts` more JavaScript for the same module, to go before and after its own.
-    A page that shows formulas passes `fonts.math_font_face()`.
+    A page that shows formulas passes `style.math_font_face()`.
     """
     html, css, js = (files(package).joinpath(f"{name}.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
     controls = files(__package__).joinpath("controls.css").read_text("utf-8")

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
+from autograd import engine, functions
 from autograd._core import arguments
 from autograd._display.names import printable
+from autograd.engine import Value
 from autograd.stepping.scene import Frame, Scene
-from autograd.worksheet import flaws
 from autograd.worksheet.checking import Checker
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity, Question
 from autograd.worksheet.skills import WEIGHTS
-from autograd.worksheet.tolerance import tolerance
+from autograd.worksheet.tolerance import NOISE, rounded, tolerance
 from autograd.worksheet.working import Solution
 
 GOOD_SCALE = 0.62  # on paper, a diagram at this scale is easy to write in
@@ -68,7 +70,7 @@ class SheetContent:
             raise ValueError("this sheet would have nothing to fill in. Leave more of it blank")
         if not isinstance(instructions, str) or len(instructions) > MAX_INSTRUCTIONS:
             raise ValueError(f"instructions must be text of up to {MAX_INSTRUCTIONS:,} characters")
-        flaws.check_workable(problem)
+        check_workable(problem)
         self.problem, self.figure = problem, figure
         self.checker = Checker(problem, arguments.weights(weights, WEIGHTS))
         self.title, self.instructions = printable(str(title)), instructions
@@ -91,7 +93,7 @@ class SheetContent:
     @cached_property
     def flaw(self) -> str:
         """Why this sheet is not worth setting, or "" if it is."""
-        return flaws.flaw_of(self.problem)
+        return flaw_of(self.problem)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -122,3 +124,58 @@ class SheetContent:
         close = f"An answer must be within {Decimal(f'{tolerance(self.digits):.0e}'):%}"
         close += ", and a new weight is judged by its change." if UPDATE in kinds else "."
         return [*theirs, " ".join([*ours, keep, close])]
+
+
+# ---- Numbers that make a poor worksheet, or one that cannot be worked by hand
+
+KINKED_AT_0 = (engine.relu, engine.leaky, engine.absolute)
+KINKED_AT_A_TIE = (functions.maximum, functions.minimum, functions.maximum_op, functions.minimum_op)
+
+
+def check_workable(problem: Problem) -> None:
+    """Raise if rounding to the sheet's digits leaves a step with no answer, as in log(1 - 0.99999)."""
+    for node in problem.order:
+        if node.op:
+            try:
+                node.op(*(rounded(x.data, problem.digits) if x.op else x.data for x in node.inputs))
+            except (ArithmeticError, ValueError):
+                raise ValueError(
+                    f"{problem.name_of(node)} has no value once its inputs are rounded to {problem.digits} digits, so "
+                    "it cannot be found by hand. Choose other numbers, or more digits"
+                ) from None
+
+
+def flaw_of(problem: Problem) -> str:
+    """Why a problem is not worth setting, or "" if it is."""
+    return _flaw(problem, problem.gradients)
+
+
+def reason_to_redraw(problem: Problem) -> str:
+    """The flaw for which an Assignment tries other numbers."""
+    return _flaw(problem, problem.float_gradients)
+
+
+def _flaw(problem: Problem, gradients: dict[Value, float]) -> str:
+    if all(question.quantity.kind == VALUE for question in problem.questions):
+        return ""
+    reached = [problem.root, *(q.node for q in problem.names if q.kind == GRADIENT and gradients.get(q.node))]
+    if all(node.op for node in reached):
+        # The gradient stops at a node that it reaches, if it reaches none of that node's inputs.
+        passed = {user for node in reached for user, _ in problem.users[node]}
+        end = next(node for node in reached if node not in passed)
+        return (
+            "every gradient on this sheet is 0 at the inputs and weights, because no gradient gets back past "
+            f"{problem.name_of(end)} = {end.data:g}"
+        )
+    for node in filter(_is_at_a_kink, problem.order):
+        if gradients.get(node):
+            return f"{problem.name_of(node)} is at a kink of {node.op}, where textbooks choose different slopes"
+    return ""
+
+
+def _is_at_a_kink(node: Value) -> bool:
+    if node.op in KINKED_AT_0:
+        return abs(node.recorded[0]) < NOISE
+    if node.op in KINKED_AT_A_TIE:
+        return sum(math.isclose(x.data, node.data, abs_tol=NOISE) for x in set(node.inputs)) > 1
+    return False

@@ -21,7 +21,7 @@ from nn.playground.run.workspace import Workspace
 from nn.playground.settings import links
 from nn.playground.settings.presets import FIRST_PRESET, PRESETS
 from nn.playground.settings.schema import FILE_SETTINGS, MAX_BYTES, Settings, read_weight
-from nn.playground.views import controls, dialogs, file_preview, formula, heatmaps
+from nn.playground.views import controls, dialogs, formula, heatmaps
 from nn.playground.views.timeline import Timeline
 from nn.playground.views.training_view import TrainingView
 
@@ -218,7 +218,7 @@ class Controller:
                     changed = upload.with_header(text)
                     self._offered = changed, changed.choose(self.settings)
                 except ValueError as error:  # the dialog says so, since it hides the page's notice
-                    return {"preview": file_preview.preview_of(upload, choices, f"That cannot be the header: {error}.")}
+                    return {"preview": dialogs.preview_of(upload, choices, f"That cannot be the header: {error}.")}
             case {"type": "column", "name": str(name), "value": str(text)}, (upload, choices) if name in FILE_SETTINGS:
                 self._offered = upload, upload.with_choice(choices, name, text)
             case {"type": "use file"}, (upload, choices):
@@ -229,7 +229,7 @@ class Controller:
             case _:
                 raise ValueError("open the file again")
         self.playback.pause()
-        return {"preview": file_preview.preview_of(*self._offered)} if self._offered else {}
+        return {"preview": dialogs.preview_of(*self._offered)} if self._offered else {}
 
     def _draw(self, brush: str, stroke: list[Any], continues: bool) -> None:
         """One stroke may come in many messages. Only the run from before it is worth keeping."""

@@ -12,13 +12,14 @@ from types import ModuleType
 from typing import Any
 
 from autograd.grading.checks.running import STUDENT_ERRORS, error_text
-from autograd.grading.command.cells import Cell, read_cells
 from autograd.grading.command.statements import (
     ANY_CLASS,
+    Cell,
     Statement,
     changed_by,
     names_held,
     names_in,
+    read_cells,
     statements_of,
 )
 

@@ -24,7 +24,7 @@ from autograd.grading.homework.answer_files import COLUMNS, answer_table, read_r
 from autograd.grading.homework.results import ClassResults
 from autograd.grading.names import file_names, name_key
 from autograd.worksheet import Worksheet, WorksheetWarning, page
-from autograd.worksheet.flaws import reason_to_redraw
+from autograd.worksheet.content import reason_to_redraw
 
 MAX_STUDENTS = 10_000
 LEAST_TRIES = 200  # for one student's sheets. A large class gets more, since new numbers become rare

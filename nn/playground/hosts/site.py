@@ -95,7 +95,7 @@ def _our_source() -> bytes:
         for package, suffixes in ((Path(__file__).parents[2], []), (Path(engine.__file__).parent, page_parts)):
             for file in sorted(file for file in package.rglob("*") if file.suffix in (".py", *suffixes)):
                 name = file.relative_to(package.parent).as_posix()
-                # autograd/__init__.py would import the drawing tools, whose libraries the site does not have.
+                # An install has no autograd/__init__.py of ours, so a checkout's is left out too.
                 if name != "autograd/__init__.py" and file.resolve() not in theirs:
                     archive.writestr(zipfile.ZipInfo(name), file.read_bytes(), zipfile.ZIP_DEFLATED)
     return content.getvalue()

@@ -36,8 +36,8 @@ def arrays_only(chunk_floats=plan.CHUNK_FLOATS):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(RowByRow, "run", None)
         # These two checks are slow or use the scalar engine, and have their own tests.
-        patch.setattr("autograd.batching.crosscheck.compare_rows", lambda *_: None)
-        patch.setattr("autograd.batching.crosscheck.without_random_numbers", contextlib.nullcontext)
+        patch.setattr("autograd.batching.runner.compare_rows", lambda *_: None)
+        patch.setattr("autograd.batching.runner.without_random_numbers", contextlib.nullcontext)
         patch.setattr(plan, "CHUNK_FLOATS", chunk_floats)
         yield
 
