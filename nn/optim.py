@@ -113,9 +113,9 @@ class Adam(Optimizer):
         t = self.steps + 1
         m = beta1 * m + (1 - beta1) * grad  # a running mean of the gradient
         v = beta2 * v + (1 - beta2) * grad**2  # and of its square
-        m_hat = m / (1 - beta1**t)  # both start at 0, so they are too small at first: correct for that
-        v_hat = v / (1 - beta2**t)
-        return theta - lr * m_hat / (np.sqrt(v_hat) + self.eps), (m, v)
+        # Both start at 0, so they are too small at first. Dividing by 1 - beta**t corrects that.
+        # The two quotients have no names, so that NumPy can reuse their memory.
+        return theta - lr * (m / (1 - beta1**t)) / (np.sqrt(v / (1 - beta2**t)) + self.eps), (m, v)
 
 
 def _fraction(name: str, x: float) -> float:
