@@ -91,6 +91,9 @@ def single_calls() -> None:
     for nin, *nouts in [(2, 3, 1), (784, 64, 10)]:
         model, name = nn.MLP(nin, nouts, seed=0), "-".join(map(str, [nin, *nouts]))
         timed(f"{name} labelled figure", lambda: nn.plots.network(model, edges="names").figure.savefig("a.pdf"))  # noqa: B023
+    for nouts in [(3, 1), (16, 16, 1)]:
+        model, name = nn.MLP(2, nouts, "tanh", seed=0), "-".join(map(str, [2, *nouts]))
+        timed(f"{name} nn.explain as a page", lambda: nn.explain(model, [1, 2], 1).save("steps.html"))  # noqa: B023
 
 
 if __name__ == "__main__":
