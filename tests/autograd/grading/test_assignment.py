@@ -304,6 +304,8 @@ def test_the_given_weights_stay_in_view_and_a_second_tab_loses_nothing(browser, 
             first.fill("#number", str(answer))
             first.keyboard.press("Enter")
         assert "→56" in first.text_content("#graph")
+        # Storage reaches another tab some milliseconds later, which is sooner than a person can.
+        second.wait_for_function("Object.values(localStorage).join().includes('56')")
         second.fill("#number", "9")
         second.reload()
         assert "6 of 6 questions" in second.inner_text("#reply")
