@@ -66,9 +66,11 @@ QUIET_SECONDS = 2.0  # work that ends sooner than this shows no progress bar and
 
 def progress_bar(items: Iterable[Any], what: str, show: bool) -> Any:
     """A text progress bar. It works in a terminal and in a notebook, and needs no widget extension."""
+    if not show:
+        return items
     from tqdm import tqdm
 
-    return tqdm(items, desc=what, disable=not show, delay=QUIET_SECONDS, leave=False)
+    return tqdm(items, desc=what, delay=QUIET_SECONDS, leave=False)
 
 
 # ---- The argument parser of the commands

@@ -24,6 +24,10 @@ class Table(NamedTuple):
         """The names of the columns, in lower case."""
         return [cell.strip().lower() for cell in self.header]
 
+    def by_name(self, cells: list[str]) -> dict[str, str]:
+        """A row's cells by their column's name. Of two columns with one name, the first counts."""
+        return dict(reversed(list(zip(self.names, cells))))
+
 
 def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table, or None if no header is found. `is_header` is given a row's cells in lower case."""

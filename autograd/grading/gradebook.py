@@ -110,7 +110,7 @@ def _scores(path: FilePath) -> list[tuple[tuple[str, ...], float | None]]:
     table = read_marks(path)
     students: list[tuple[tuple[str, ...], float | None]] = []
     for cells, line in zip(table.rows, table.lines):
-        row = {name: cell.strip().removeprefix("'") for name, cell in reversed(list(zip(table.names, cells)))}
+        row = {name: cell.strip().removeprefix("'") for name, cell in table.by_name(cells).items()}
         name = "override" if row.get("override") else "score"
         score = _number(row[name])
         if row[name] and (score is None or not 0 <= score <= 1):

@@ -60,7 +60,7 @@ class MarksFile:
         with suppress(OSError, ValueError, TypeError):  # then every cell counts as the teacher's
             digests, self._attempts = json.loads(self.record_path.read_bytes())
             record = set(digests)
-        self.rows: list[dict[str, Any]] = [self._by_name(cells) for cells in self.table.rows]
+        self.rows: list[dict[str, Any]] = [self.table.by_name(cells) for cells in self.table.rows]
         self._ours = [
             {name for name in row if name in earlier or _digest(row, name) in record}
             for row in self.rows
@@ -101,9 +101,6 @@ class MarksFile:
             self.rows[k] |= cells
             self._ours[k] |= set(cells)
         self._write([name for name in columns if name not in self.table.names])
-
-    def _by_name(self, cells: list[str]) -> dict[str, str]:
-        return dict(reversed(list(zip(self.table.names, cells))))  # of two columns with one name, the first is ours
 
     def _find(self, rows: Sequence[Row]) -> list[int | None]:
         """Where each student's row is. A spreadsheet may have changed a name, as it turns 007 into 7."""

@@ -149,7 +149,7 @@ class Scene:
             if only is None and frame is None:  # this work adds more frames to the list, so it goes first
                 work()
         jobs = [work for frame, work in self.put_off if frame is not None and (only is None or frame is only)]
-        for work in progress_bar(jobs, "steps", True) if progress and len(jobs) > MANY_FRAMES else jobs:
+        for work in progress_bar(jobs, "steps", progress and len(jobs) > MANY_FRAMES):
             work()
         self.put_off = [(frame, work) for frame, work in self.put_off if only is not None and frame is not only]
         return self

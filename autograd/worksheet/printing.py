@@ -16,7 +16,6 @@ from autograd.stepping.scene import FONT_SIZE, LINE_HEIGHT
 from autograd.worksheet.content import GOOD_SCALE, SheetContent, SheetScene
 from autograd.worksheet.document import BLACK, HEIGHT, TEXT_AREA, WIDTH, PdfDocument
 from autograd.worksheet.problem import Question
-from autograd.worksheet.working import Solution
 
 MIN_SCALE, MAX_SCALE = 0.48, 0.85  # of the diagram. At scale 1 its text is 14 points high
 
@@ -49,8 +48,8 @@ def pages_of(sheet: SheetContent, is_key: bool, title: str = "", student: str = 
     document.blanks(blanks)
     if is_key:
         document.heading("Working")
-        for question in sheet.questions:
-            [worked] = Solution(sheet.problem, question.quantity).worked(UnicodeNotation(sheet.digits))
+        for solution in sheet.solutions():
+            [worked] = solution.worked(UnicodeNotation(sheet.digits))
             document.equation(joined(worked))
     return document.painters()
 

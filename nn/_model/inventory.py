@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from autograd._core.own_code import is_our_class
 from autograd._graph import node_data
 from autograd.engine import Value, topological_order
 from nn._model import plain_data
@@ -40,14 +41,9 @@ def children(item: Any) -> dict[Any, Any] | Sequence[Any] | None:
     return None
 
 
-def is_ours(kind: type) -> bool:
-    """Whether chainrule defines this class."""
-    return kind.__module__.partition(".")[0] in ("autograd", "nn")
-
-
 def _fields_of(item: Any) -> dict[str, Any]:
     """The fields of a user's dataclass, by name. Any other object has none."""
-    if not is_dataclass(item) or isinstance(item, type | ModuleBase) or is_ours(type(item)):
+    if not is_dataclass(item) or isinstance(item, type | ModuleBase) or is_our_class(type(item)):
         return {}
     return {field.name: getattr(item, field.name) for field in fields(item) if hasattr(item, field.name)}
 
@@ -102,7 +98,7 @@ class Inventory:
             self._add_field(path, item, ())
         elif items is None:
             # What training leaves on a model, such as a History or an optimizer, is no part of it.
-            if callable(item) or not any(map(is_ours, type(item).__mro__)):
+            if callable(item) or not any(map(is_our_class, type(item).__mro__)):
                 self.others[path] = item
         elif items and all(isinstance(x, Value) and not x.op and x.role != "constant" for x in items):
             self.parameters[path] = list(items)

@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from autograd._core.own_code import is_our_class
 from autograd._display.files import FilePath, write_atomically
 from autograd._display.names import label_of
 from autograd._graph import node_data
 from autograd.engine import Value, topological_order
 from nn._model import node_names, plain_data
-from nn._model.inventory import Inventory, ModelState, ModuleBase, is_ours
+from nn._model.inventory import Inventory, ModelState, ModuleBase
 from nn.activations import ACTIVATIONS, name_of
 
 FORMAT = "chainrule-model"
@@ -97,7 +98,7 @@ def describe_network(model: Any) -> dict[str, Any]:
     """The JSON document for a standard network. For any other model, raise an error that says how it differs."""
     inventory = Inventory(model)
     for part in inventory.modules.values():
-        if type(part).__name__ not in STANDARD_KINDS or not is_ours(type(part)):
+        if type(part).__name__ not in STANDARD_KINDS or not is_our_class(type(part)):
             raise ValueError(f"it has a {type(part).__name__}")
         if replaced := [name for name in vars(part) if callable(getattr(type(part), name, None))]:
             raise ValueError(f"a {type(part).__name__} in it has its own {replaced[0]}")

@@ -8,7 +8,6 @@ import numpy as np
 
 from autograd._core.arrays import Array, all_finite
 
-TOO_LARGE = "the update is too large for a float. Lower the learning rate"
 _SEQUENCES = (tuple, list)
 
 
@@ -29,5 +28,5 @@ def checked_update(optimizer: Any, theta: Array, grad: Array) -> tuple[Array, An
         if isinstance(part, np.ndarray):
             arrays.append(part)
     if not all_finite(arrays):
-        raise OverflowError(TOO_LARGE)
+        raise OverflowError("the update is too large for a float. Lower the learning rate")
     return new_theta, state

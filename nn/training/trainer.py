@@ -158,8 +158,7 @@ def _train(
     check_final_loss: bool = False,
 ) -> History:
     descent, history = trainer.descent, trainer.history
-    bar: Any = range(arguments.whole("epochs", epochs, least=0))
-    bar = progress_bar(bar, "training", progress) if progress else bar
+    bar = progress_bar(range(arguments.whole("epochs", epochs, least=0)), "training", progress)
     final_loss = None
 
     def run_epochs() -> None:

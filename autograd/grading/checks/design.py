@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from autograd._core import arguments
-from autograd.grading.checks.cases import Case, Engine, run
+from autograd.grading.checks.cases import OPERATIONS, Case, Engine, run
 from autograd.grading.checks.diagnosis import passes_gradient
 from autograd.grading.checks.running import STUDENT_ERRORS
 
@@ -17,11 +17,15 @@ LIKE_A_SWEEP = re.compile("back|prop|grad|sweep|reverse|diff|deriv", re.IGNORECA
 _OTHER_SPELLINGS = {"div": "truediv", "rdiv": "rtruediv", "power": "pow", "subtract": "sub", "multiply": "mul"}
 _PYTHONS_OWN = {*dir(float), *dir(int), *dir(list), "__call__", "__matmul__", "__rmatmul__"}
 _IN_PLACE = re.compile("__i(add|sub|mul|truediv|pow)__")
-_ONE_STEP, _TWO_STEPS = "y = a {0} b", "y = (a {0} b) {0} c"
+ONE_STEP, TWO_STEPS = "y = a {0} b", "y = (a {0} b) {0} c"
 
 
 def methods_of(cls: Any) -> list[str]:
     return [name for name in dir(cls) if callable(getattr(cls, name, None)) and not hasattr(object, name)]
+
+
+def operations_of(cls: Any) -> list[str]:
+    return [name for name, method in OPERATIONS.items() if hasattr(cls, method)]
 
 
 def misspelt_methods(cls: type, wanted: Collection[str]) -> dict[str, str]:
@@ -79,8 +83,8 @@ def find_sweep(cls: type, functions: Iterable[Callable[..., Any]]) -> Engine:
     ways.sort(key=lambda engine: (engine.is_reversed, engine.needs_seed))
     # A method that needs a seed and goes back one step is the rule of a single node, unless it is called backward.
     whole = [x for x in ways if x.sweep == "backward" or not (x.needs_seed and x.is_reversed)]
-    tries = [(engine, _TWO_STEPS) for engine in whole]
-    tries += [(engine, _ONE_STEP) for engine in whole if engine.sweep == "backward" or not engine.needs_seed]
+    tries = [(engine, TWO_STEPS) for engine in whole]
+    tries += [(engine, ONE_STEP) for engine in whole if engine.sweep == "backward" or not engine.needs_seed]
     return next((engine for engine, code in tries if passes_gradient(engine, code)), Engine(cls))
 
 

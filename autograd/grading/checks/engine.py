@@ -45,7 +45,7 @@ def grade_engine(
 ) -> EngineReport:
     """`sweeps` are the functions outside the class that may be its sweep."""
     weights, notes = arguments.weights(weights, scoring.ENGINE_WEIGHTS), list[str]()
-    present = [name for name, method in OPERATIONS.items() if hasattr(node, method)]
+    present = design.operations_of(node)
     with quietly(notes):
         if wanted := design.what_is_wanted(node):
             return EngineReport.unchecked(node.__name__, *wanted, operations=present)
@@ -120,10 +120,8 @@ class _Grader:
     def _report_sweep(self) -> None:
         """We work around these mistakes, so that the rest still earns its marks."""
         engine, sign = self.engine, self.helper("+*")
-        one_step, two_steps = (
-            Case(f"y = a {sign} b", "alone", sign),
-            Case(f"y = (a {sign} b) {sign} c", "chained", sign),
-        )
+        one_step = Case(design.ONE_STEP.format(sign), "alone", sign)
+        two_steps = Case(design.TWO_STEPS.format(sign), "chained", sign)
         is_misnamed = engine.sweep != "backward" and not engine.function
         for is_made, mistake, case, as_written, checks in [
             (is_misnamed, "backward misnamed", one_step, Engine(engine.node), self.conveniences),

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, NoReturn
 from autograd._core import arguments
 from autograd.engine import sweep
 from autograd.grading.checks import design, diagnosis
-from autograd.grading.checks.cases import OPERATIONS, Engine, alone, run
+from autograd.grading.checks.cases import Engine, alone, run
 from autograd.grading.checks.engine import grade_engine
 from autograd.grading.checks.network import check_network
 from autograd.grading.checks.report import Report
@@ -123,7 +123,7 @@ def _grade_each(
 
 def _check_engine(project: Project, settings: Settings, engine: type) -> Report:
     sweeps = []
-    if "backward" not in dir(engine) or not diagnosis.passes_gradient(Engine(engine), "y = (a {0} b) {0} c"):
+    if "backward" not in dir(engine) or not diagnosis.passes_gradient(Engine(engine), design.TWO_STEPS):
         for file in project.files:
             functions = {x.node.name: x.node for x in file.statements if isinstance(x.node, ast.FunctionDef)}
             for name in (name for name, node in functions.items() if design.may_be_a_sweep(name, names_in(node))):
@@ -135,7 +135,7 @@ def _check_engine(project: Project, settings: Settings, engine: type) -> Report:
 
 def _refuse_borrowed(engine: Engine) -> None:
     """Raise if a class computes with someone else's engine, or is a copy of ours."""
-    present = [name for name, method in OPERATIONS.items() if hasattr(engine.node, method)]
+    present = design.operations_of(engine.node)
     called = diagnosis.frames_of(lambda: [run(next(alone(name)), engine) for name in present])
     for code, module in called.items():
         library = _OTHER_ENGINES.get(module.partition(".")[0]) if ".grading." not in module else None

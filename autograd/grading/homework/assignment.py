@@ -18,7 +18,7 @@ from autograd._display.console import progress_bar
 from autograd._display.files import FilePath, OutputFolder, write_atomically
 from autograd._display.names import printable
 from autograd._display.style import can_print
-from autograd.grading.csv_files import Table, as_cells, csv_bytes
+from autograd.grading.csv_files import as_cells, csv_bytes
 from autograd.grading.homework import marking
 from autograd.grading.homework.answer_files import COLUMNS, answer_table, read_rows
 from autograd.grading.homework.results import ClassResults
@@ -123,18 +123,15 @@ class Assignment:
 
     def _blank_csv(self, file: Path) -> bytes | None:
         """The teacher types into this file, so it only gains rows, for the students that it lacks."""
-        table = Table([], COLUMNS, [], [], ",")
-        if file.exists():
-            found = answer_table(file.read_bytes().decode("utf-8-sig", "replace"))
-            if found is None or "version" not in found.names:
-                raise FileExistsError(f"{file} lacks the columns {', '.join(COLUMNS)}. Move it, and save again")
-            table = found
+        content = file.read_bytes() if file.exists() else csv_bytes([COLUMNS])
+        table = answer_table(content.decode("utf-8-sig", "replace"))
+        if table is None or "version" not in table.names:
+            raise FileExistsError(f"{file} lacks the columns {', '.join(COLUMNS)}. Move it, and save again")
         present = {row[table.names.index("version")].strip().lower() for row in table.rows}
         students = [student for student, version in self.versions.items() if version not in present]
         cells = (dict(zip(COLUMNS, row[:-1])) for student in students for row in self._answer_rows(student))
         added = csv_bytes(([row.get(name) for name in table.names] for row in cells), table.delimiter)
-        start = file.read_bytes().rstrip(b"\r\n") + b"\r\n" if file.exists() else csv_bytes([COLUMNS])
-        return start + added.removeprefix(codecs.BOM_UTF8) if students else None
+        return content.rstrip(b"\r\n") + b"\r\n" + added.removeprefix(codecs.BOM_UTF8) if students else None
 
     def _files(self, pages: dict[str, str]) -> Iterator[tuple[str, bytes]]:
         yield PRINT, self._pdf(is_key=False)  # first, since a sheet may be too large for paper
