@@ -125,7 +125,7 @@ class Tape:
         if root in wanted:
             return [GradientTerm(self.row_weight, [self.ones], [self.ids[root]])]
         for node in order:
-            if not wanted.isdisjoint(node.inputs):
+            if not wanted.isdisjoint(node.inputs) and node.op is not shift_op:  # all of its partials are 0
                 wanted.add(node)
         contributions = defaultdict(list, {root: [(self.row_weight, self.constant(1))]})
         terms: list[GradientTerm] = []

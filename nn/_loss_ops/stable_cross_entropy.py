@@ -13,7 +13,7 @@ import numpy as np
 from autograd._core import trace_guard
 from autograd._graph.recorded import as_recorded
 from autograd.engine import Op, Value, subtract
-from autograd.functions import dot, equal, logsumexp, sigmoid, softplus
+from autograd.functions import dot, equal, exp, log, logsumexp, shift_op, sigmoid, softplus, total
 
 MILD = 5  # up to this size of z, the textbook formula is good to 14 digits
 TINY = 1e-300  # a probability below this counts as 0, since 1/p would be on the edge of overflow
@@ -39,9 +39,10 @@ def from_scores(scores: Sequence[Any], label: Any) -> Any:
     """logsumexp(scores) - scores[label], subtracting first, so that an offset shared by all costs no digits."""
     if isinstance(label, Value) and trace_guard.is_tracing():
         # A batch is being traced: choose by arithmetic, since indexing would need the label's number.
-        right = dot([equal(label, k) for k in range(len(scores))], scores)
-    else:
-        right = scores[int(label.data if isinstance(label, Value) else label)]
+        top = shift_op(*scores)
+        shifted = [score - top for score in scores]
+        return log(total(map(exp, shifted))) - dot([equal(label, k) for k in range(len(scores))], shifted)
+    right = scores[int(label.data if isinstance(label, Value) else label)]
     return logsumexp([subtract(score, right) for score in scores])
 
 
