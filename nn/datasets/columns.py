@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import math
 import re
 import unicodedata
@@ -28,7 +29,7 @@ _NO_DIGITS = str.maketrans("", "", "0123456789")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _TO_ASCII = str.maketrans("−–’\u00a0\u202f\u2009０１２３４５６７８９．，＋－％＄", "--'   0123456789.,+-%$")
 _CURRENCY = r"[A-Z]{0,2}\$|[¢£¤¥֏৳฿\u20a0-\u20c0￡￥円元]|USD|EUR|GBP|CHF|INR|JPY|CNY|CAD|AUD|Rs\.?|kr\.?|zł|Kč"
-_UNIT = re.compile(rf"^[-+(]?((?:{_CURRENCY}|%) ?)|(?<=[\d)])( ?(?:{_CURRENCY}|%|{UNITS}))[-)]?$")
+_UNIT = re.compile(rf"^[-+(]?((?:{_CURRENCY}|%) ?)|(?<=[\d)])(?![\d.,])( ?(?:{_CURRENCY}|%|{UNITS}))[-)]?$")
 _NEGATIVE = re.compile(r"\(([\d.,].*)\)|([\d.,].*)-")  # as accountants write it
 _GROUPED = r"[1-9]\d{0,2}([ ',]\d{3})+|[1-9]\d?(,\d\d)+,\d{3}"  # in threes or, as in India, in twos
 _NUMBER = re.compile(rf"[-+]?((\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|({_GROUPED})(\.\d*)?)")
@@ -71,7 +72,7 @@ class PlainCells(Sequence[str]):
         return len(self.lines)
 
     def __getitem__(self, row: Any) -> Any:
-        return self.lines[row].split(self.delimiter, self.k + 1)[self.k].strip()
+        return next(csv.reader([self.lines[row]], delimiter=self.delimiter))[self.k].strip()
 
 
 def _plain_numbers(cells: Sequence[str]) -> Array:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import math
-import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -23,7 +22,7 @@ from nn.datasets.table_finder import SPACES, TableFinder
 from nn.datasets.totals import find_totals
 
 NOT_CHOSEN = "it was not chosen"
-TOP_LINES = 20  # if only plain numbers follow these, NumPy reads them, which is several times as quick
+TOP_LINES = 20  # if only examples follow these, NumPy reads them, which is several times as quick
 
 
 def read_csv(
@@ -106,8 +105,8 @@ class Spreadsheet:
         self, content: bytes, header: bool | None = None, header_line: int | None = None, decimal: str | None = None,
         totals: Sequence[int] | None = None, max_rows: float = math.inf, max_columns: float = math.inf,
     ) -> None:  # fmt: skip
-        text = unicodedata.normalize("NFC", content.decode("utf-8-sig", "surrogateescape"))
-        if re.search("[\0\udc80-\udcff]", text):  # those are what the bytes that are not UTF-8 have become
+        text = unicodedata.normalize("NFC", content.decode("utf-8-sig", "replace"))
+        if "\0" in text or text.count("\ufffd") > content.count("\ufffd".encode()):  # it replaces a byte that is wrong
             raise ValueError('the file is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8"')
         lines = io.StringIO(text, newline="").readlines()
 
@@ -123,7 +122,7 @@ class Spreadsheet:
         if len(lines) > TOP_LINES and decimal != "," and not totals:
             with suppress(ValueError):  # then every cell is looked at, and any error has its line
                 table = find_table(lines[:TOP_LINES])
-                self.columns = table.carried_on(self.columns, lines)
+                self.columns = table.carried_on(self.columns, lines, decimal or "")
                 is_read = totals is not None or not find_totals(self.columns)
         if is_read:
             totals = []

@@ -8,9 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import islice, pairwise, zip_longest
-from operator import methodcaller
+from itertools import islice, pairwise, repeat, zip_longest
 from statistics import mode
 
 import numpy as np
@@ -20,6 +18,8 @@ from nn.datasets.columns import UNITS, Column, PlainCells, is_missing, is_number
 
 SPACES = WIDE_SPACE, SPACE = "  ", " "  # a run of two or more, so that a cell may hold one; any run of spaces or tabs
 SAMPLE = 30  # how many rows are enough to show what the table is like
+_BLANKS = " \t\r\n\u00a0\u200b\ufeff"
+_NOTE = "# |(sources?|notes?):"  # how one starts
 _IN_BRACKETS = r"[(\[].*[)\]]"
 _UNIT = rf"{_IN_BRACKETS}|{UNITS}|[%$€£¥#]|units?|years?|days?|hours?|\w{{1,4}}/\w{{1,4}}"
 
@@ -39,10 +39,9 @@ def split(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, Sequence[
     elif delimiter == WIDE_SPACE:
         lines, delimiter = (re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n" for line in lines), "\t"
     reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
-    trimmed = lru_cache(4096)(methodcaller("strip", " \t\r\n\u00a0\u200b\ufeff"))  # equal cells then share one string
     try:
         for row in reader:
-            if any(cells := tuple(map(trimmed, row))):  # the garbage collector passes over a tuple of text
+            if any(cells := tuple(map(str.strip, row, repeat(_BLANKS)))):  # the garbage collector skips a tuple of text
                 yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
@@ -218,7 +217,7 @@ class TableFinder:
 
     def _is_note(self, line: int) -> bool:
         cells = self.rows[line]
-        start = r"# |(sources?|notes?):" if len(cells) == self.width else r"#( |$)|(sources?|notes?):|[\w ]+:( |$)"
+        start = _NOTE if len(cells) == self.width else rf"{_NOTE}|#$|[\w ]+:( |$)"
         is_alone = _filled(cells) == 1 and (len(cells) == 1 or 0 in self.numeric or not cells[0].isalnum())
         looks_like_one = is_alone or bool(re.match(start, cells[0], re.IGNORECASE))
         return looks_like_one and is_word(cells[0]) and not self._is_example(line)
@@ -256,19 +255,32 @@ class TableFinder:
                 )
         return list(columns.values())
 
-    def carried_on(self, columns: list[Column], lines: list[str]) -> list[Column]:
-        """The columns, carried on to the end of these lines. It raises unless those have only plain numbers."""
-        start = min(self.rows)
+    def carried_on(self, columns: list[Column], lines: list[str], mark: str) -> list[Column]:
+        """The columns, carried on to the end of these lines by NumPy.
+
+        It raises unless every line is surely an example, and each column of plain numbers goes on as it began.
+        """
+        start, plain = min(self.rows), [column for column in columns if not column.others]
         body = lines[start - 1 : next(k for k in range(len(lines), 0, -1) if lines[k - 1].strip())]
-        is_settled = self.delimiter == "," or any(column.mark == "." for column in columns)
-        if self.delimiter in SPACES or (not is_settled and any("." in line for line in body)):
+        is_settled = self.delimiter == "," or any(column.mark == "." for column in plain)
+        if not plain or self.delimiter in SPACES or (not is_settled and any("." in line for line in body)):
             raise ValueError("the cells must be read one by one, as where a point may mark thousands")
-        numbers = np.loadtxt(body, delimiter=self.delimiter, comments=None, ndmin=2)
-        if numbers.shape != (len(body), len(columns)) or not np.isfinite(numbers).all():
-            raise ValueError("a line is empty, or a value is missing")
-        places = list(range(start, start + len(body)))
-        cells = (PlainCells(body, self.delimiter, k, own) for k, own in enumerate(numbers.T))
-        return [replace(column, lines=places, cells=own, mark=".") for column, own in zip(columns, cells)]
+        fields = [(str(k), object if column.others else float) for k, column in enumerate(columns)]
+        table = np.loadtxt(body, fields, delimiter=self.delimiter, comments=None, quotechar='"', ndmin=1)
+        places, found = list(range(start, start + len(body))), []
+        for k, column in enumerate(columns):
+            if column.others:
+                cells = [cell.strip(_BLANKS) for cell in table[str(k)]]
+                column = replace(column, lines=places, cells=cells, mark=mark)
+                is_unsure = column.mark == "," or column.ambiguous or _may_have_other_rows(column)
+            else:
+                numbers = PlainCells(body, self.delimiter, k, table[str(k)])
+                column = replace(column, lines=places, cells=numbers, mark=".")
+                is_unsure = not np.isfinite(column.numbers).all()
+            if is_unsure or len(table) < len(body):
+                raise ValueError("a line may not be an example, or a value is missing or has two readings")
+            found.append(column)
+        return found
 
     def _advice(self, row: Sequence[str], width: int) -> str:
         """What to do about a row with too many cells or too few, or "" if only empty cells at its end differ."""
@@ -277,6 +289,12 @@ class TableFinder:
         if any(row[width:]):
             return f"Put quotes around a cell with {self.delimiter!r} in it, or give every column a name"
         return "Is a cell left out?" if len(row) < width and not self.names else ""
+
+
+def _may_have_other_rows(column: Column) -> bool:
+    """Whether a cell looks like a note or the header, or has a quotation mark after a space, which NumPy leaves in."""
+    text = "\n".join(["", *column.counts, ""]).lower()
+    return f"\n{column.name.lower()}\n" in text or bool(re.search(rf'\n("|{_NOTE})', text))
 
 
 def _filled(cells: Sequence[str]) -> int:

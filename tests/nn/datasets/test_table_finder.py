@@ -160,14 +160,66 @@ def test_a_comma_in_a_title_or_in_numbers_does_not_make_it_the_delimiter(read, t
 @pytest.mark.parametrize("end", ["", "\n\n", "4,NA,1\n", "4,inf,1\n", "\n4,5,1\n", "Total,,20\n", "780,,20\n", "4,1\n"])
 def test_a_long_table_of_numbers_is_read_as_if_cell_by_cell(read, monkeypatch, delimiter, top, form, end):
     text = top + "".join(f"{k},{form.format(100 + k * k / 7)},{k % 2}\n" for k in range(40)) + end
+    assert_read_as_if_cell_by_cell(read, monkeypatch, text.replace(",", delimiter), classes=True)
 
+
+def assert_read_as_if_cell_by_cell(read, monkeypatch, text, **options):
     def result():
         try:
-            table = read(text.replace(",", delimiter), classes=True, skip_missing=True)
+            table = read(text, skip_missing=True, **options)
         except ValueError as error:
             return str(error)
         return table.X.tolist(), table.y.tolist(), repr(table)
 
     by_numpy = result()
-    monkeypatch.setattr(spreadsheet, "TOP_LINES", 1000)
-    assert by_numpy == result()
+    with monkeypatch.context() as patch:
+        patch.setattr(spreadsheet, "TOP_LINES", 1000)
+        assert by_numpy == result(), text
+
+
+CELLS = [
+    lambda r: str(r.randrange(50)),
+    lambda r: f"{r.uniform(0, 9):.2f}",
+    lambda r: f"{r.uniform(1, 9):.3f}",
+    lambda r: f'"{r.uniform(1, 9):.2f}"',
+    lambda r: f'"{r.randrange(1, 9)},{r.randrange(100, 999)}"',
+    lambda r: f'"${r.uniform(0, 3000):,.2f}"',
+    lambda r: r.choice(["cat", "dog", " emu "]),
+    lambda r: r.choice(["yes", "no", "no", "no", "no", ""]),
+    lambda r: r.choice(['"Lee, Ann"', '"Bo ""B"" Yu"']),
+    lambda r: r.choice(["1", "2", "3", "4.5", "NA"]),
+    lambda r: f"Person {r.randrange(1000)}",
+]
+ODD_CELLS = ["", "NA", '"0,5"', "0.5", "1_0", ' "cat"', '"a\nb"', "# cat", "Source: us", "Total", "Mean", "7 kg", 'a"b']
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_a_long_mixed_table_is_read_as_if_cell_by_cell(read, monkeypatch, seed):
+    r = random.Random(seed)
+    kinds = r.choices(CELLS, k=r.randint(1, 3)) + r.choices(CELLS[:3], k=r.randint(1, 2))
+    r.shuffle(kinds)
+    names = [r.choice([f"x{k}", f"x{k}", f"x{k}", str(2020 + k)]) for k in range(len(kinds))]
+    rows = [[kind(r) for kind in kinds] for _ in range(45)]
+    for _ in range(r.randint(0, 2)):
+        r.choice([rows[-1], r.choice(rows[20:])])[r.randrange(len(kinds))] = r.choice(ODD_CELLS)
+    if r.random() < 0.2:
+        rows.insert(30, r.choice([names, [], ["A note"]]))
+    top = r.choice([[names], [names], [["A title"], [], names], []])
+    delimiter = r.choice(",,;\t")
+    text = "".join(delimiter.join(row) + "\n" for row in top + rows)
+    assert_read_as_if_cell_by_cell(read, monkeypatch, text, decimal=r.choice([None, None, "."]))
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "late"),
+    [
+        ("kind,2020,2021", "cat,{0},{1}", "KIND,2020,2021"),
+        ("kind,colour,x,y", "cat,red,{0},{1}", "Source: us,,3,1"),
+        ("kind,colour,x,y", "cat,red,{0},{1}", "# cat,,3,1"),
+        ("x,kind,y", "{0},cat,{1}", '3, "dog",1'),
+        ("x,price,y", "1.{0:03},${0},{1}", '1.500,"$3,5",1'),
+    ],
+)
+def test_a_late_line_of_a_long_mixed_table_is_read_as_if_cell_by_cell(read, monkeypatch, header, row, late):
+    rows = [row.format(k, k % 2).replace("cat", ["cat", "dog"][k % 2]) for k in range(40)]
+    assert_read_as_if_cell_by_cell(read, monkeypatch, "\n".join([header, *rows, late, ""]))
