@@ -124,7 +124,7 @@ def weights_of(source: Module | Iterable[Scalar]) -> list[Any]:
 
 # max(0, x), as relu is, except that its slope at 0 is 1.
 ramp = Op("ramp", relu.value, lambda x, out: 1 - step(-x), vectorized=relu.vectorized)
-OP_FORMATS[ramp] = formulas.Ramp()  # how it is printed
+OP_FORMATS[ramp] = formulas.RAMP  # how it is printed
 
 LOSSES: dict[str, Callable[[Any, Any], Any]] = {
     loss.__name__: loss

@@ -17,6 +17,7 @@ from autograd._display.matrices import Matrix, elided, side_by_side
 from autograd._display.notation import Notation, UnicodeNotation
 
 TEXT_WIDTH = 110  # characters; in plain text, a wider equation with matrices continues below
+ON_SLIDES = {"most_entries": 5, "most_summed": 8}  # less of a large matrix is shown, to leave room for a diagram
 
 
 class ColouredTerm(NamedTuple):
@@ -140,7 +141,7 @@ def prose(words: str, colour_name: str = "") -> list[Term]:
 def typeset(write_equations: EquationWriter, digits: int, for_slides: bool = True) -> list[list[Term]]:
     """Write the equations as text and as LaTeX, and pair the two forms of each term."""
     notations = UnicodeNotation(digits), UnicodeLatex(digits)
-    lines = zip(*(write_equations(n.for_slides() if for_slides else n) for n in notations))
+    lines = zip(*(write_equations(n.changed(**ON_SLIDES) if for_slides else n) for n in notations))
     return [[piece for parts in zip(*line) for piece in _pieces(*parts)] for line in lines]
 
 

@@ -40,12 +40,9 @@ class Latex(Notation):
 
     times, elementwise_times, dots, plus_equals = r" \cdot ", r"\odot", r"\dots", r"\mathrel{+}="
 
-    def word(self, name: str) -> str:
-        return self._word(name)
-
     @classmethod
     @lru_cache(maxsize=4096)  # a sweep writes each name many times
-    def _word(cls, name: str) -> str:
+    def word(cls, name: str) -> str:
         pieces = ""
         scripts: set[str] = set()
         for script, run in groupby(name, _script):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from autograd import engine, functions
@@ -33,23 +33,17 @@ class Notation:
 
     times, elementwise_times, dots, plus_equals = "·", "⊙", "…", "+="
     minus = "-"
-    is_exact = False  # see `exact`
+    is_exact = False  # if so, it writes the formula really computed, wherever rounding makes the textbook's wrong
     # The most rows or columns of a matrix that are shown in full, and the most along which a product adds up.
     most_entries, most_summed = 10, 10
 
     def __init__(self, digits: int = 4) -> None:
         self.digits = digits
 
-    def exact(self) -> Notation:
-        """A copy that writes the formula really computed, wherever rounding makes the textbook formula wrong."""
+    def changed(self, **settings: object) -> Notation:
+        """A copy with other values for some of the attributes above."""
         other = copy.copy(self)
-        other.is_exact = True
-        return other
-
-    def for_slides(self) -> Notation:
-        """A copy that shows less of a large matrix, to leave room for a diagram."""
-        other = copy.copy(self)
-        other.most_entries, other.most_summed = 5, 8
+        vars(other).update(settings)
         return other
 
     def word(self, name: str) -> str:
@@ -137,8 +131,8 @@ class Notation:
         return self.write_operation(node, dict(zip(node.inputs, self.inputs(node, names or {})))).text
 
     def definitions(self, node: Value, names: Mapping[Value, str]) -> list[str]:
-        """The usual definition, followed by the exact one (see `exact`) if that is different."""
-        return list(dict.fromkeys([self.definition(node, names), self.exact().definition(node, names)]))
+        """The usual definition, followed by the exact one if that is different."""
+        return list(dict.fromkeys(n.definition(node, names) for n in (self, self.changed(is_exact=True))))
 
     def inputs(self, node: Value, names: Mapping[Value, str]) -> list[Formula]:
         """Each input by its name, or if it has none, by the number that it had."""
@@ -190,18 +184,6 @@ class Notation:
             parts.append(Formula(self.dots))
         if node.op in OP_FORMATS:
             return OP_FORMATS[node.op].formula(self, node, parts)
-        if node.op in (engine.add, total_op) or node.op.name == "=":
-            return self.sum(parts)
-        if node.op is engine.subtract:
-            return self.difference(*parts)
-        if node.op is engine.negate:
-            return self.negative(parts[0])
-        if node.op is engine.multiply:
-            return self.product(*parts)
-        if node.op is engine.divide:
-            return self.quotient(*parts)
-        if node.op is engine.power:
-            return self.power(*parts)
         return self.apply(printable(node.op.name), *parts)
 
 
@@ -220,91 +202,73 @@ class UnicodeNotation(Notation):
         return Formula(base + b.text.translate(_SUPERSCRIPTS), POWER)
 
 
-class OpFormat:
-    """How to write an internal Op, whose name a student would not know. `parts` are its inputs' formulas."""
+class OpFormat(NamedTuple):
+    """How to write an Op other than by its name. Each function that writes is given the formulas of the inputs."""
 
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        raise NotImplementedError
-
-    def rule(self, n: Notation, node: Value, position: int, parts: list[Formula], usual: str) -> str:
-        """The local derivative with respect to one input. `usual` is the formula from the Op's own partial."""
-        return usual
-
-    def remark(self, n: Notation, node: Value, parts: list[Formula]) -> str:
-        """Why the exact formula differs from the usual one, if it does."""
-        return ""
-
-    def by_hand(self, node: Value, inputs: list[Value]) -> Value:
-        """The node at other inputs, computed by the formula that is shown."""
-        assert node.op
-        return node.op.apply(*inputs)
-
-    def hides(self, node: Value, position: int) -> bool:
-        """Whether the views leave out an edge, because the formula does not mention it and it adds nothing visible."""
-        return False
+    formula: Callable[[Notation, Value, list[Formula]], Formula]
+    # The local derivative by the input at one position. It is also given the formula from the Op's own partial.
+    rule: Callable[[Notation, Value, list[Formula], int, str], str] | None = None
+    remark: Callable[[Notation, Value, list[Formula]], str] | None = None  # why the exact formula is not the usual one
+    by_hand: Callable[..., Value] | None = None  # the node at other inputs, computed by the formula that is shown
+    # Whether the views leave out an edge, because the formula does not mention it and it adds nothing visible.
+    hides: Callable[[Value, int], bool] = lambda node, position: False
 
 
-class _Exceeds(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        if node.recorded[0] == node.recorded[1]:
-            return n.quotient(n.number(1), n.number(2))
-        return n.apply("step", n.difference(*parts))
+def _exceeds(n: Notation, node: Value, parts: list[Formula]) -> Formula:
+    if node.recorded[0] == node.recorded[1]:
+        return n.quotient(n.number(1), n.number(2))
+    return n.apply("step", n.difference(*parts))
 
 
-class _Equal(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        return n.difference(n.number(1), n.apply("abs", n.apply("sign", n.difference(*parts))))
+def _equal(n: Notation, node: Value, parts: list[Formula]) -> Formula:
+    return n.difference(n.number(1), n.apply("abs", n.apply("sign", n.difference(*parts))))
 
 
-class _Extreme(OpFormat):
+def _extreme(n: Notation, node: Value, parts: list[Formula]) -> Formula:
     """The maximum or the minimum of a list."""
-
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        return n.apply(str(node.op), *parts)
-
-    def rule(self, n: Notation, node: Value, position: int, parts: list[Formula], usual: str) -> str:
-        *numbers, out = node.recorded
-        if numbers[position] == out and (ties := numbers.count(out)) > 1:
-            return n.quotient(n.number(1), n.number(ties)).text
-        others = parts[:position] + parts[position + 1 :]
-        if not others:
-            return "1"
-        if len(others) > MOST_TERMS:
-            others = [*others[:MOST_TERMS], Formula(n.dots)]
-        own = parts[position]
-        rest = others[0] if len(others) == 1 else self.formula(n, node, others)
-        margin = n.difference(own, rest) if node.op is functions.maximum_op else n.difference(rest, own)
-        return n.apply("step", margin).text
+    return n.apply(str(node.op), *parts)
 
 
-class _FixedMax(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        return Formula(n.apply("max", *parts).text + n.phrase(", held fixed"), SUM)
+def _extreme_rule(n: Notation, node: Value, parts: list[Formula], position: int, usual: str) -> str:
+    *numbers, out = node.recorded
+    if numbers[position] == out and (ties := numbers.count(out)) > 1:
+        return n.quotient(n.number(1), n.number(ties)).text
+    others = parts[:position] + parts[position + 1 :]
+    if not others:
+        return "1"
+    if len(others) > MOST_TERMS:
+        others = [*others[:MOST_TERMS], Formula(n.dots)]
+    own = parts[position]
+    rest = others[0] if len(others) == 1 else _extreme(n, node, others)
+    margin = n.difference(own, rest) if node.op is functions.maximum_op else n.difference(rest, own)
+    return n.apply("step", margin).text
 
 
-class _LogSumExp(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        powers = [n.apply("exp", part) for part in parts[:MOST_TERMS]]
-        return n.apply("log", n.sum(powers + parts[MOST_TERMS:]))  # the last part may be "…"
+def _logsumexp(n: Notation, node: Value, parts: list[Formula]) -> Formula:
+    powers = [n.apply("exp", part) for part in parts[:MOST_TERMS]]
+    return n.apply("log", n.sum(powers + parts[MOST_TERMS:]))  # the last part may be "…"
 
 
-class _SafeBase(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        return parts[0] if node.recorded[0] == node.recorded[-1] else n.number(1)
-
-    def hides(self, node: Value, position: int) -> bool:
-        return position == 1
+def _safe_base(n: Notation, node: Value, parts: list[Formula]) -> Formula:
+    return parts[0] if node.recorded[0] == node.recorded[-1] else n.number(1)
 
 
-# Every Op that the package uses internally must be here, unless it is also a public function.
+# Every Op that the package uses internally must be here, since a student would not know its name.
 OP_FORMATS: dict[Op | None, OpFormat] = {
-    functions.exceeds: _Exceeds(),
-    functions.equal: _Equal(),
-    functions.maximum_op: _Extreme(),
-    functions.minimum_op: _Extreme(),
-    functions.shift_op: _FixedMax(),
-    functions.logsumexp_op: _LogSumExp(),
-    stable_math.safe_base: _SafeBase(),
+    engine.add: OpFormat(lambda n, node, parts: n.sum(parts)),
+    total_op: OpFormat(lambda n, node, parts: n.sum(parts)),
+    engine.subtract: OpFormat(lambda n, node, parts: n.difference(*parts)),
+    engine.negate: OpFormat(lambda n, node, parts: n.negative(*parts)),
+    engine.multiply: OpFormat(lambda n, node, parts: n.product(*parts)),
+    engine.divide: OpFormat(lambda n, node, parts: n.quotient(*parts)),
+    engine.power: OpFormat(lambda n, node, parts: n.power(*parts)),
+    shift_op: OpFormat(lambda n, node, parts: Formula(n.apply("max", *parts).text + n.phrase(", held fixed"), SUM)),
+    functions.exceeds: OpFormat(_exceeds),
+    functions.equal: OpFormat(_equal),
+    functions.maximum_op: OpFormat(_extreme, _extreme_rule),
+    functions.minimum_op: OpFormat(_extreme, _extreme_rule),
+    functions.logsumexp_op: OpFormat(_logsumexp),
+    stable_math.safe_base: OpFormat(_safe_base, hides=lambda node, position: position == 1),
 }
 
 

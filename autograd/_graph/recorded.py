@@ -10,20 +10,16 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from autograd._core import own_code, trace_guard
-from autograd._display.notation import OP_FORMATS, SUM, Formula, Notation, OpFormat
+from autograd._display.notation import OP_FORMATS, SUM, Formula, OpFormat
 from autograd._graph import node_data
 from autograd.engine import Op, Value, as_value, local_derivatives
 
-earlier = Op("earlier", lambda x: x, lambda x, out: 1.0)
 Edges = list[tuple[Value, Value | float]]  # each wanted input, with its local derivative
 
-
-class _Earlier(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        return Formula(parts[0].text + n.phrase(" before it changed"), SUM)
-
-
-OP_FORMATS[earlier] = _Earlier()
+earlier = Op("earlier", lambda x: x, lambda x, out: 1.0)
+OP_FORMATS[earlier] = OpFormat(lambda n, node, parts: Formula(parts[0].text + n.phrase(" before it changed"), SUM))
+same = Op("=", lambda x: x, lambda x, out: 1.0)  # where one number has two names, such as a linear neuron's z and a
+OP_FORMATS[same] = OpFormat(lambda n, node, parts: parts[0])
 
 
 def recorded_numbers(nodes: Iterable[Value]) -> dict[Value, float]:

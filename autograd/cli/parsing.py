@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 from autograd._graph.expressions import CONSTANTS, FUNCTIONS, MAX_LENGTH, PATTERNS, Unreadable, evaluate, plain
-from autograd.engine import Op, Value, as_value
+from autograd._graph.recorded import same
+from autograd.engine import Value, as_value
 
-_IDENTITY = Op("=", lambda x: x, lambda x, out: 1.0)  # a node for the result of "L = x", which has no other operation
 _RESULT_NAME = re.compile(r"\s*(\w+'*)\s*(?:\([\w\s,;]*\)\s*)?:?=(?!=)")
 
 
@@ -47,7 +47,7 @@ def parse_formula(text: str, variables: Mapping[str, Value]) -> Value:
         raise ValueError('the left of = must be a name, as in "f(x) = x^2". Give x its value after the formula: x=3')
     result = _evaluate(" " * named.end() + text[named.end() :] if named else text, variables)
     if result.op is None:
-        result = _IDENTITY(result)
+        result = same(result)
     result.label = named[1] if named else next((name for name in "yfL" if name not in variables), "result")
     return result
 

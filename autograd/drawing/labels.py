@@ -116,8 +116,9 @@ class DotLabels:
         if not self._has_rows(node):
             usual, *exact = n.definitions(node, names)
             rows = [usual, *(f"= {formula}" for formula in exact)]
-            if exact and self.contents.blank_values.isdisjoint(node.inputs):  # the remark reveals an input's number
-                rows.append(f"({OP_FORMATS[node.op].remark(n, node, n.inputs(node, names))})")
+            is_secret = not self.contents.blank_values.isdisjoint(node.inputs)  # the remark reveals an input's number
+            if exact and not is_secret and (remark := OP_FORMATS[node.op].remark):
+                rows.append(f"({remark(n, node, n.inputs(node, names))})")
             return rows
         w, x, bias = split_dot(n.inputs(node, names))
         terms: list[Formula] = [*bias, *map(n.product, w, x)]

@@ -68,12 +68,12 @@ class Recording:
             stand_ins, rules = partials_on_stand_ins(node, wanted)
             names = self.names_in(node) | {node: self.names[node]}
             known = {leaf: notation.name(names[real]) for leaf, real in stand_ins.items() if real in names}
-            op_format = OP_FORMATS.get(node.op)
-            parts = notation.inputs(node, names) if op_format else []
+            own_rule = OP_FORMATS[node.op].rule if node.op in OP_FORMATS else None
+            parts = notation.inputs(node, names) if own_rule else []
             for i, (_, rule) in zip(positions(node, wanted), rules):
                 if i in shown:
                     text = notation.write(rule, known).text
-                    yield op_format.rule(notation, node, i, parts, text) if op_format else text
+                    yield own_rule(notation, node, parts, i, text) if own_rule else text
 
     def equations(self, notation: Notation) -> list[list[EquationTerms]]:
         """The three equations of each step."""
@@ -109,7 +109,7 @@ class Recording:
             return self.given(node, notation)
         formulas = notation.definitions(node, self.names_in(node))
         if numbers:
-            formulas.append(notation.exact().definition(node))
+            formulas.append(notation.changed(is_exact=True).definition(node))
         steps = dict.fromkeys([notation.name(self.names[node]).text, *formulas, notation.numeral(self.numbers[node])])
         return separated("=", [[step] for step in steps])
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from autograd import engine
 from autograd._core import arguments
 from autograd._display.equations import EquationTerms
-from autograd._display.notation import OP_FORMATS, Formula, Notation, OpFormat, UnicodeNotation, is_hidden
+from autograd._display.notation import OP_FORMATS, Formula, Notation, UnicodeNotation, is_hidden
 from autograd.engine import Value, local_derivatives, sweep, topological_order
 from autograd.functions import dot_op, shift_op, split_dot, total_op
 
@@ -203,7 +203,8 @@ def rounded_copy(root: Value, digits: int, keeps_shift: bool) -> dict[Value, Val
         if node.op is engine.subtract and node.inputs[1].op is shift_op and not keeps_shift:
             copies[node] = copies[node.inputs[0]]
             continue
-        copies[node] = OP_FORMATS.get(node.op, OpFormat()).by_hand(node, [copies[source] for source in node.inputs])
+        by_hand = OP_FORMATS[node.op].by_hand if node.op in OP_FORMATS else None
+        copies[node] = (by_hand or node.op.apply)(*(copies[source] for source in node.inputs))
     return copies
 
 

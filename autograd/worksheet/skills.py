@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 
 from autograd import engine
+from autograd._graph.recorded import same
 from autograd.functions import dot_op
 from autograd.worksheet.problem import UPDATE, VALUE, Problem
 from autograd.worksheet.tolerance import tolerance
@@ -51,7 +52,7 @@ def skills_along(problem: Problem, edges: Iterable[Edge]) -> set[str]:
         if node in problem.loss_nodes:
             skills.add(LOSS_SLOPE)
         elif node.op not in _ARITHMETIC:
-            is_in_formula = problem.in_formulas and str(node.op) != "="
+            is_in_formula = problem.in_formulas and node.op is not same
             if is_in_formula or abs(slope - 1) > min(0.01, 2 * tolerance(problem.digits)):
                 skills.add(LOCAL_SLOPES)
         elif slope != 1 or node.op is engine.power:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from autograd import engine, functions
 from autograd._display.notation import UnicodeNotation
+from autograd._graph.recorded import same
 from autograd.engine import Op, Value
 from autograd.functions import dot_op, logsumexp_op
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Quantity
@@ -379,7 +380,7 @@ def _is_function(node: Value) -> bool:
     """Whether a node is a function of one number, such as tanh(x) or x³."""
     if node.op is engine.power:
         return node.inputs[1].role == "constant"
-    return len(node.inputs) == 1 and node.op is not engine.negate and str(node.op) != "="
+    return len(node.inputs) == 1 and node.op not in (engine.negate, same)
 
 
 def _is_square(node: Value) -> bool:

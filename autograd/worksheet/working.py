@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from autograd._core.arrays import Array, or_nan
-from autograd._display.notation import OP_FORMATS, Formula, Notation, OpFormat
+from autograd._display.notation import OP_FORMATS, OpFormat
 from autograd.engine import Value, VariadicOp, add, as_value, exp, log, multiply, subtract, sweep, topological_order
 from autograd.functions import dot_op, logsumexp_op, split_dot, total, total_op
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity
@@ -241,12 +241,7 @@ def with_probabilities(scores: Sequence[Value], label: int) -> tuple[list[Value]
     return p, softmax_loss(p[label], *scores, *p, *(float(k == label) for k in range(len(p))))
 
 
-class _Format(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        return n.negative(n.apply("log", parts[0]))
-
-    def hides(self, node: Value, position: int) -> bool:
-        return not 1 <= position <= len(node.inputs) // 3
-
-
-OP_FORMATS[softmax_loss] = _Format()
+OP_FORMATS[softmax_loss] = OpFormat(
+    lambda n, node, parts: n.negative(n.apply("log", parts[0])),
+    hides=lambda node, position: not 1 <= position <= len(node.inputs) // 3,
+)

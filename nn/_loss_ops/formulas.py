@@ -18,57 +18,47 @@ textbook = Op(
 )
 
 
-class TextbookCrossEntropy(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        (p, y), one, label = parts, n.number(1), node.inputs[-1]
-        log_yes, log_no = n.apply("log", p), n.apply("log", n.difference(one, p))
-        if label.role == "constant":
-            return n.negative(log_yes if node.recorded[-2] == 1 else log_no)
-        return n.difference(n.negative(n.product(y, log_yes)), n.product(n.difference(one, y), log_no))
+def _textbook(n: Notation, node: Value, parts: list[Formula]) -> Formula:
+    p, y, one = parts[P], parts[-1], n.number(1)
+    log_yes, log_no = n.apply("log", p), n.apply("log", n.difference(one, p))
+    if node.inputs[-1].role == "constant":
+        return n.negative(log_yes if node.recorded[-2] == 1 else log_no)
+    return n.difference(n.negative(n.product(y, log_yes)), n.product(n.difference(one, y), log_no))
 
 
-class CrossEntropy(OpFormat):
+def _formula(n: Notation, node: Value, parts: list[Formula]) -> Formula:
     """-log(p), or -log(1 - p). z comes into view only where p has rounded so far that the loss cannot be found from it.
 
     Until then, the edge from z carries about a millionth of the gradient at most.
     """
+    if not (n.is_exact and _has_rounded(node)):
+        return _textbook(n, node, parts)
+    (_, z, y), one = parts, n.number(1)
+    if node.inputs[Y].role == "constant":
+        power = n.negative(z) if node.recorded[Y] == 1 else z
+    else:
+        power = n.product(n.difference(one, n.product(n.number(2), y)), z)
+    return n.apply("log", n.sum([one, n.apply("exp", power)]))
 
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        p, z, y = parts
-        one, label = n.number(1), node.recorded[Y]
-        is_fixed = node.inputs[Y].role == "constant"
-        if n.is_exact and _has_rounded(node):
-            if is_fixed:
-                power = n.negative(z) if label == 1 else z
-            else:
-                power = n.product(n.difference(one, n.product(n.number(2), y)), z)
-            return n.apply("log", n.sum([one, n.apply("exp", power)]))
-        return TextbookCrossEntropy().formula(n, node, [p, y])
 
-    def by_hand(self, node: Value, inputs: list[Value]) -> Value:
-        return textbook.apply(inputs[P], inputs[Y])
+def _rule(n: Notation, node: Value, parts: list[Formula], position: int, usual: str) -> str:
+    p, label, one = node.recorded[P], node.recorded[Y], n.number(1)
+    if position == Z:
+        return n.phrase("the part lost by rounding ") + parts[P].text
+    if position == P and node.inputs[Y].role != "constant":
+        no = n.quotient(n.difference(one, parts[Y]), n.difference(one, parts[P]))
+        usual = n.sum([n.negative(n.quotient(parts[Y], parts[P])), no]).text
+    if position == P and _has_rounded(node):
+        if (p if label == 1 else 1 - p) <= stable_cross_entropy.TINY:
+            return usual + n.phrase(", taken as 0 because ") + _remark(n, node, parts)
+        if label == 0:
+            gap = n.difference(one, parts[P]).text
+            return usual + n.phrase(", where ") + gap + n.phrase(" is ") + n.numeral(1 - p)
+    return usual
 
-    def rule(self, n: Notation, node: Value, position: int, parts: list[Formula], usual: str) -> str:
-        p, label, name = node.recorded[P], node.recorded[Y], parts[P].text
-        if position == Z:
-            return n.phrase("the part lost by rounding ") + name
-        if position == P and node.inputs[Y].role != "constant":
-            one, y = n.number(1), parts[Y]
-            no = n.quotient(n.difference(one, y), n.difference(one, parts[P]))
-            usual = n.sum([n.negative(n.quotient(y, parts[P])), no]).text
-        if position == P and _has_rounded(node):
-            if (p if label == 1 else 1 - p) <= stable_cross_entropy.TINY:
-                return usual + n.phrase(", taken as 0 because ") + self.remark(n, node, parts)
-            if label == 0:
-                gap = n.difference(n.number(1), parts[P]).text
-                return usual + n.phrase(", where ") + gap + n.phrase(" is ") + n.numeral(1 - p)
-        return usual
 
-    def remark(self, n: Notation, node: Value, parts: list[Formula]) -> str:
-        return parts[P].text + n.phrase(f" has rounded to {node.recorded[P]:.0f}") if _has_rounded(node) else ""
-
-    def hides(self, node: Value, position: int) -> bool:
-        return position == Z and not _has_rounded(node)
+def _remark(n: Notation, node: Value, parts: list[Formula]) -> str:
+    return parts[P].text + n.phrase(f" has rounded to {node.recorded[P]:.0f}")
 
 
 def _has_rounded(node: Value) -> bool:
@@ -76,16 +66,9 @@ def _has_rounded(node: Value) -> bool:
     return p > NEARLY_ONE or (node.recorded[Y] == 1 and p <= stable_cross_entropy.TINY)
 
 
-class Inverse(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        return n.quotient(n.number(1), parts[0])
-
-
-class Ramp(OpFormat):
-    def formula(self, n: Notation, node: Value, parts: list[Formula]) -> Formula:
-        return n.apply("max", n.number(0), parts[0])
-
-
-OP_FORMATS[stable_cross_entropy.exact] = CrossEntropy()
-OP_FORMATS[textbook] = TextbookCrossEntropy()
-OP_FORMATS[stable_cross_entropy.inverse_or_0] = Inverse()
+RAMP = OpFormat(lambda n, node, parts: n.apply("max", n.number(0), *parts))
+OP_FORMATS[stable_cross_entropy.exact] = OpFormat(
+    _formula, _rule, _remark, lambda p, z, y: textbook(p, y), lambda node, k: k == Z and not _has_rounded(node)
+)
+OP_FORMATS[textbook] = OpFormat(_textbook)
+OP_FORMATS[stable_cross_entropy.inverse_or_0] = OpFormat(lambda n, node, parts: n.quotient(n.number(1), *parts))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -112,7 +111,7 @@ class Equations:
         n, sweep, label = self.n, self.sweep, self.sweep.target_class
         L = self._value(sweep.root_name, self.root)
         if label is None:
-            usual, exact = (_formula(way, self.root, sweep.layers[-1]) for way in (n, n.exact()))
+            usual, exact = (_formula(way, self.root, sweep.layers[-1]) for way in (n, n.changed(is_exact=True)))
             return [self._equation(L, usual, [] if exact == usual else exact).line()] if sweep.has_loss else []
         last = self._layer()
         formula, working = ([n.minus + n.call("log", p)] for p in (last.probability(label), n.numeral(last.p[label])))
@@ -322,8 +321,7 @@ class Equations:
         n, layer, formula, working = self.n, self._layer(units[0].layer), [], []
         rules = {unit: self.sweep.rule(unit.a, unit.z) for unit in units}
         if any(_formula(self.n, rule, [unit]) for unit, rule in rules.items()):
-            by_entry = copy.copy(n)
-            by_entry.times = f" {n.elementwise_times} "
+            by_entry = n.changed(times=f" {n.elementwise_times} ")
             z, a = (n.name(self.sweep.symbols.name(letter, layer.k)) for letter in "za")
             formulas = {by_entry.write(rule, {unit.z: z, unit.a: a}).text for unit, rule in rules.items()}
             formula = [ColouredTerm(formulas.pop(), "local")] if len(formulas) == 1 else []
@@ -333,9 +331,9 @@ class Equations:
         return layer.equation(layer.slope([unit.slope for unit in units]), formula, working).line()
 
     def _with_numbers(self, rule: Value, units: Sequence[Unit], result: float) -> str:
-        precise = copy.copy(self.n)
+        precise = self.n
         if 0 < abs(result) < 0.1:  # as in 1 - 0.9709², a small difference needs more digits to be checked
-            precise.digits = min(17, precise.digits + int(-math.log10(abs(result))))
+            precise = precise.changed(digits=min(17, precise.digits + int(-math.log10(abs(result)))))
         nodes = [node for unit in units for node in (unit.z, unit.a)]
         return self.n.write(rule, {node: precise.number(self.sweep.numbers[node]) for node in nodes}).text
 

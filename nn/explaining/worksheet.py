@@ -10,7 +10,8 @@ from autograd._core import arguments
 from autograd._display.files import FilePath
 from autograd._display.notation import MOST_TERMS, Notation
 from autograd._graph.nodes import between
-from autograd.engine import Op, Value
+from autograd._graph.recorded import same  # noqa: F401 (pickles in format 1 look for it here)
+from autograd.engine import Value
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity, digits_to_show, learning_rate
 from autograd.worksheet.questions import Ask, asked_for, left_blank, what_to_ask
 from autograd.worksheet.sheet import Worksheet, checked_and_saved
@@ -23,9 +24,6 @@ from nn.losses import Loss
 MAX_PARAMETERS = 60
 MAX_WITH_WRT = 200  # one weight's routes make far fewer questions
 MAX_ROWS, MAX_IN_ALL_ROWS = 4, 70  # the second counts each parameter once for each row
-
-# A linear neuron's a is its z. The sheet asks for both, so they need to be two nodes. Pickles name this Op's module.
-same = Op("=", lambda z: z, lambda z, out: 1.0)
 
 
 def worksheet(
@@ -55,7 +53,7 @@ def worksheet(
     ask = what_to_ask("all" if asks_the_usual else ask, blank, answers)
 
     def sheet(uses_labels: bool) -> Worksheet:
-        network = SheetNetwork(model, rows, loss, symbols, same, ask is not None, in_formulas, uses_labels)
+        network = SheetNetwork(model, rows, loss, symbols, ask is not None, in_formulas, uses_labels)
         trained = [copy for p, copy in network.copies.items() if p.role != "constant" and wrt in (None, p)]
         on_routes = set(between(trained, network.L))
         names, unusual = _names(network, on_routes, has_updates=lr is not None)

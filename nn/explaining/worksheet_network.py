@@ -7,7 +7,8 @@ from typing import Any
 
 from autograd._core import arguments
 from autograd._display.names import label_of, printable
-from autograd.engine import Op, Value, as_value, log, topological_order
+from autograd._graph.recorded import same
+from autograd.engine import Value, as_value, log, topological_order
 from autograd.functions import dot, logsumexp, total
 from autograd.worksheet.problem import GIVEN_DIGITS, printable_number
 from autograd.worksheet.working import with_probabilities
@@ -27,10 +28,10 @@ class SheetNetwork:
     """
 
     def __init__(
-        self, model: LayeredModel, rows: list[tuple[Any, Any]], loss: Loss, symbols: Mapping[str, Any] | None, same: Op,
+        self, model: LayeredModel, rows: list[tuple[Any, Any]], loss: Loss, symbols: Mapping[str, Any] | None,
         is_exam: bool, in_formulas: bool, uses_labels: bool,
     ) -> None:  # fmt: skip
-        self.same, self.is_exam, self.in_formulas, self.uses_labels = same, is_exam, in_formulas, uses_labels
+        self.is_exam, self.in_formulas, self.uses_labels = is_exam, in_formulas, uses_labels
         parameters = model.weights_and_biases()
         self.copies = {p: self._copy(p, p.role) for p in parameters}
         self.is_tied = len(self.copies) < len(parameters)
@@ -92,7 +93,7 @@ class SheetNetwork:
             else:
                 first, *others = (-log(p) for p in chances)
             L = sum(others, start=first)
-        L = L if L.op and L not in set(outputs) else self.same(L)
+        L = L if L.op and L not in set(outputs) else same(L)
         self.names[L] = self.symbols.name("L") + mark
         return L
 
@@ -157,5 +158,5 @@ class RoundedPass(ForwardPass):
         z = dot(parameters[: len(row)], row, bias=0 if neuron.b is None else parameters[-1])
         a = function_of(neuron.activation)(z)
         if not isinstance(a, Value) or a.op is None or a is z:
-            a = self.network.same(a if a is z else 0 * z + a)
+            a = same(a if a is z else 0 * z + a)
         return parameters, z, a

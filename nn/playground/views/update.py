@@ -96,9 +96,10 @@ class Update:
         ]
 
     def _update(self, n: Notation) -> list[EquationTerms]:
-        w, step, fine = n.name(self.name).text, self.rule.step.data, copy.copy(n)
+        w, step, fine = n.name(self.name).text, self.rule.step.data, n
         if step and self.w.data:  # enough digits to show the first two of the step
-            fine.digits = min(max(n.digits, 2 + math.ceil(math.log10(abs(self.w.data)) - math.log10(abs(step)))), 17)
+            needed = 2 + math.ceil(math.log10(abs(self.w.data)) - math.log10(abs(step)))
+            fine = n.changed(digits=min(max(n.digits, needed), 17))
         numbers = [fine.numeral(self.w.data), n.minus, ColouredTerm(n.factor(step), "total")]
         result = ColouredTerm(fine.numeral(self.after), "carried")
         return [[w, n.word("←"), w, n.minus, n.word("step"), "=", *numbers, "=", result]]
