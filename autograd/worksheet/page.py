@@ -50,7 +50,7 @@ def question_scene(sheet: SheetContent, solutions: list[list[Solution]]) -> Shee
         if not is_exam:
             frame.lines += typeset(partial(sheet.figure.context, quantity), sheet.digits)
             frame.colour_names = [(built.slots[quantity].cell, "local")]
-            built.focus(frame, quantity, own[-1].working.uses)
+            built.focus(frame, quantity, [q for q in sheet.problem.names if q in own[-1].working.uses])
         scene.frames.append(frame)
     scene.frames.append(Frame("Done", [], views=start.views))
     return built

@@ -233,7 +233,7 @@ class NetworkFigure:
             return
         lines: dict[Neuron, list[int]] = {}
         weights = []
-        for quantity in [wanted, *(q for q in self.problem.names if q in uses)]:
+        for quantity in [wanted, *uses]:
             if quantity in self.lines:
                 neuron, line = self.lines[quantity]
                 lines.setdefault(neuron, []).append(line)

@@ -126,3 +126,11 @@ def test_a_long_key_continues_on_another_page_and_loses_no_step(tmp_path, text_o
     sheet = worksheet(total([Value(k) * Value(k + 1) for k in range(2, 8)]), tmp_path / "s.pdf", tmp_path / "k.pdf")
     working = text_of(tmp_path / "k.pdf").partition("Working")[2]
     assert len(sheet.questions) == 25 and all(f"= {q.answer:g}" in working for q in sheet.questions)
+
+
+def test_a_sheet_is_saved_as_the_same_page_every_time(tmp_path):
+    pages = set()
+    for _ in range(6):
+        worksheet(total([Value(k + 1, name) for k, name in enumerate("abcde")]), tmp_path / "sheet.html")
+        pages.add((tmp_path / "sheet.html").read_bytes())
+    assert len(pages) == 1
