@@ -10,7 +10,7 @@ from autograd import engine
 from autograd._core import stable_math
 from autograd._display.notation import Notation
 from autograd._display.tables import Report, ResultTable
-from autograd._graph.nodes import between, node_of
+from autograd._graph.nodes import between, node_of, nodes_behind
 from autograd._graph.recorded import partials_on_stand_ins
 from autograd.engine import Value, topological_order
 from autograd.functions import dot_op, total_op
@@ -76,14 +76,8 @@ def count_operations(y: Value, wrt: Value | None = None) -> Cost:
         if node in swept:
             stand_ins, rules = partials_on_stand_ins(node, swept)
             backward.update(additions=len(rules), multiplications=len(rules))
-            counted = set(stand_ins)
-            waiting = [rule for _, rule in rules]
-            while waiting:
-                part = waiting.pop()
-                if isinstance(part, Value) and part not in counted:
-                    counted.add(part)
-                    backward.update(_own_cost(part))
-                    waiting += part.inputs
+            for part in nodes_behind((rule for _, rule in rules if isinstance(rule, Value)), set(stand_ins)):
+                backward.update(_own_cost(part))
     return Cost(Count(forward.total(), **forward), Count(backward.total(), **backward))
 
 

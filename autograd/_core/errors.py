@@ -41,10 +41,7 @@ def finite_gradients(grads: dict[Any, float], edges: Callable[..., Any]) -> dict
     whole = sum(grads.values())
     if type(whole) is float and isfinite(whole):
         return grads
-    return _check_each_gradient(grads, edges)
 
-
-def _check_each_gradient(grads: dict[Any, float], edges: Callable[..., Any]) -> dict[Any, float]:
     def size_of_share(node: Any) -> float:
         share = sum(grads[node] * local for _, local in edges(node, {source}))
         return float("inf") if isinstance(share, complex) or share != share else float(abs(share))

@@ -125,14 +125,6 @@ def separated(sign: str, terms: Iterable[EquationTerms]) -> list[str | ColouredT
     return [part for term in terms for part in (sign, *term)][1:]
 
 
-def vector(notation: Notation, numbers: Iterable[float], colour_name: str = "") -> list[str | ColouredTerm]:
-    """The terms of (1, 2, 3), one for each number, so that a long vector can wrap."""
-    words = [f"{notation.numeral(x)}," for x in numbers]
-    words[0] = "(" + words[0]
-    words[-1] = words[-1].removesuffix(",") + ")"
-    return [ColouredTerm(word, colour_name) for word in words]
-
-
 def prose(words: str, colour_name: str = "") -> list[Term]:
     """A sentence among equations. It has no LaTeX, so it stays text."""
     return [Term(word, "", colour_name) for word in words.split(" ")]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from autograd._core import trace_guard
+from autograd._core import arguments, trace_guard
 from autograd.engine import Value
 
 
@@ -16,7 +16,9 @@ def read(nodes: Sequence[Value]) -> list[float]:
 
 
 def write(nodes: Sequence[Value], numbers: Sequence[float]) -> None:
-    """Set distinct nodes to finite floats, with no checks. It sets them all, even if Ctrl-C arrives halfway."""
+    """Set distinct nodes to floats, which are not checked. It sets them all, even if Ctrl-C arrives halfway."""
+    if nodes:
+        trace_guard.check(nodes[0])
     try:
         for node, number in zip(nodes, numbers):
             node._data = number
@@ -26,17 +28,12 @@ def write(nodes: Sequence[Value], numbers: Sequence[float]) -> None:
 
 
 def assign(nodes: Sequence[Value], numbers: Sequence[float]) -> None:
-    """As `write`, through `.data`, and for a list that may hold one node twice."""
+    """As `write`, with the checks of `.data`, and for a list that may hold one node twice."""
     wanted: dict[Value, float] = {}
-    for node, number in zip(nodes, numbers):
+    for node, number in zip(nodes, map(arguments.number, numbers)):
         if wanted.setdefault(node, number) != number:
             raise ValueError(f"one Value serves as two weights, and cannot be both {wanted[node]} and {number}")
-    try:
-        for node, number in wanted.items():
-            node.data = number
-    except KeyboardInterrupt:
-        assign(nodes, numbers)
-        raise
+    write(list(wanted), list(wanted.values()))
 
 
 @contextmanager

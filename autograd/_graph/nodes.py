@@ -40,6 +40,12 @@ def leaves_of(name: str, xs: Iterable[Value]) -> list[Value]:
     return leaves
 
 
+def nodes_behind(roots: Iterable[Value], seen: set[Value] | None = None) -> list[Value]:
+    """`topological_order` for several roots."""
+    seen = set() if seen is None else seen
+    return [node for root in roots if root not in seen for node in topological_order(root, seen)]
+
+
 def between(sources: Iterable[Value], root: Value, order: Iterable[Value] | None = None) -> list[Value]:
     """The nodes on a path from any of `sources` to `root`, in topological order. `root` is always there.
 

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import inspect
-import math
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -13,19 +11,18 @@ from autograd._core import arguments
 from autograd._core.errors import TooLarge
 from autograd._display.files import FilePath, format_of
 from autograd._display.style import DARK, GRAPHVIZ_FONT, LIGHT, Theme
-from autograd._graph.nodes import nodes_of
+from autograd._graph.nodes import nodes_behind, nodes_of
 from autograd.drawing.labels import DotLabels, legend_for
 from autograd.drawing.other_nodes import GraphCopy, is_other_node
 from autograd.drawing.render import FORMATS
 from autograd.drawing.subgraph import (
-    BoxContents,
     Subgraph,
     box_contents,
     columns,
     skipped_columns,
     visible_subgraph,
 )
-from autograd.engine import Value, topological_order
+from autograd.engine import Value
 
 if TYPE_CHECKING:
     from autograd.drawing.picture import Picture
@@ -98,12 +95,10 @@ def draw(
     try:
         shown = visible_subgraph(roots, collapse, depth)
     except TooLarge as error:
-        seen: set[Value] = set()
-        nodes = (node for root in roots for node in topological_order(root, seen))
-        raise TooLarge(error.problem, _ways_to_draw_less(roots, nodes, collapse, depth)) from None
+        raise TooLarge(error.problem, _ways_to_draw_less(roots, nodes_behind(roots), collapse, depth)) from None
     has_grads = any(root.has_grad for root in roots)  # if not, a leaf's gradient comes from another graph
     grads = copy.grads if copy else {node: node.grad for node in shown if has_grads and node.has_grad}
-    contents = _with_remarks_if_not_finite(box_contents(shown, grads, blanks))  # type: ignore[arg-type]
+    contents = box_contents(shown, grads, blanks)  # type: ignore[arg-type]
     labels = DotLabels(roots, shown, contents, DARK if dark else LIGHT, digits, collapse)
     picture = build_picture(labels, direction, dpi, local=local, weights=weights, legend=legend)
     picture.advice = _ways_to_draw_less(roots, shown, collapse, depth)
@@ -114,13 +109,6 @@ def draw(
 
 def _listed(nodes: Any) -> list[Any]:
     return list(nodes) if arguments.is_many(nodes) and not is_other_node(nodes) else [nodes]
-
-
-def _with_remarks_if_not_finite(contents: BoxContents) -> BoxContents:
-    """A student's own engine can give a gradient of inf or nan, which has no place on the colour scale."""
-    finite = {node: grad for node, grad in contents.grads.items() if math.isfinite(grad)}
-    remarks = {node: f"grad {grad}" for node, grad in contents.grads.items() if node not in finite}
-    return replace(contents, grads=finite, remarks=remarks)
 
 
 def _ways_to_draw_less(roots: list[Value], nodes: Iterable[Value], collapse: bool, depth: int | None) -> list[str]:

@@ -11,7 +11,7 @@ from autograd._core import arguments
 from autograd._display.names import unique_names
 from autograd._display.notation import MOST_TERMS, OP_FORMATS, SUM, Formula, UnicodeNotation
 from autograd._display.style import Theme, gradient_colour
-from autograd._graph.nodes import between, positions
+from autograd._graph.nodes import between, nodes_behind, positions
 from autograd._graph.recorded import input_names, recorded_numbers
 from autograd.drawing.subgraph import BoxContents, Subgraph, drawn_sources, sources_of
 from autograd.engine import Value, add, local_derivatives, sweep, topological_order
@@ -28,8 +28,7 @@ class DotLabels:
     ) -> None:
         self.contents = contents
         self.shown, self.theme, self.notation, self.collapse = shown, theme, UnicodeNotation(digits), collapse
-        seen: set[Value] = set()
-        everything = [node for root in roots if root not in seen for node in topological_order(root, seen)]
+        everything = nodes_behind(roots)
         self.names = unique_names(everything, roots[0] if len(roots) == 1 else None)  # the same as explain's
         self.numbers = recorded_numbers([*everything, *shown])
         self.largest = max(map(abs, contents.grads.values()), default=0.0)

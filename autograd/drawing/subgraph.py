@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
 from itertools import chain
+from typing import NamedTuple
 
 from autograd._core import arguments
 from autograd._core.errors import TooLarge
@@ -76,14 +77,13 @@ def _too_big(size: str) -> TooLarge:
     return TooLarge(f"this graph has {size}, too many to draw")
 
 
-@dataclass(frozen=True)
-class BoxContents:
+class BoxContents(NamedTuple):
     """The gradients, blanks and remarks of a picture. A blank gradient is not in `grads`, so it cannot leak."""
 
     grads: Mapping[Value, float]
-    blank_values: Set[Value] = frozenset()
-    blank_grads: Set[Value] = frozenset()
-    remarks: Mapping[Value, str] = field(default_factory=dict)  # highlighted text to add to a node's box
+    blank_values: Set[Value]
+    blank_grads: Set[Value]
+    remarks: Mapping[Value, str]  # highlighted text to add to a node's box
 
 
 def box_contents(shown: Subgraph, grads: Mapping[Value, float], blank: Blank = None) -> BoxContents:
@@ -96,8 +96,9 @@ def box_contents(shown: Subgraph, grads: Mapping[Value, float], blank: Blank = N
         values = blank_grads = set(nodes_of("blank", blank))
         if not blank_grads <= shown.keys():
             raise ValueError("blank lists a Value that is not in this picture")
-    blank_grads = {node for node in blank_grads if node.role != "constant"}
-    kept = {
-        node: grads[node] for node in shown if node in grads and node not in blank_grads and node.role != "constant"
-    }
-    return BoxContents(kept, {node for node in values if node.op}, blank_grads)
+    nodes = {node for node in shown if node.role != "constant"}
+    kept = {node: grad for node, grad in grads.items() if node in nodes and node not in blank_grads}
+    # A student's own engine can give a gradient of inf or nan, which has no place on the colour scale.
+    finite = {node: grad for node, grad in kept.items() if math.isfinite(grad)}
+    remarks = {node: f"grad {grad}" for node, grad in kept.items() if node not in finite}
+    return BoxContents(finite, {node for node in values if node.op}, blank_grads & nodes, remarks)

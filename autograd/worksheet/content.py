@@ -119,7 +119,7 @@ class SheetContent:
     @cached_property
     def flaw(self) -> str:
         """Why this sheet is not worth setting, or "" if it is."""
-        return flaw_of(self.problem)
+        return flaw_of(self.problem, self.problem.gradients)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -193,17 +193,8 @@ def check_workable(problem: Problem) -> None:
                 ) from None
 
 
-def flaw_of(problem: Problem) -> str:
-    """Why a problem is not worth setting, or "" if it is."""
-    return _flaw(problem, problem.gradients)
-
-
-def reason_to_redraw(problem: Problem) -> str:
-    """The flaw for which an Assignment tries other numbers."""
-    return _flaw(problem, problem.float_gradients)
-
-
-def _flaw(problem: Problem, gradients: dict[Value, float]) -> str:
+def flaw_of(problem: Problem, gradients: dict[Value, float]) -> str:
+    """Why a problem with these gradients is not worth setting, or "" if it is."""
     if problem.in_formulas or all(question.quantity.kind == VALUE for question in problem.questions):
         return ""
     reached = [problem.root, *(q.node for q in problem.names if q.kind == GRADIENT and gradients.get(q.node))]

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Set
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from autograd import engine, functions
@@ -123,10 +124,10 @@ class Slips:
         for node in self.step.computed:
             if len(node.inputs) == 1 and node.op is not engine.negate:
                 advice = f"You have {self.name(node.inputs[0])} as it was. Apply {node.op} to it."
-                yield Slip("factor left out", Change(values={node: partial(_item, 0)}), advice)
+                yield Slip("factor left out", Change(values={node: itemgetter(0)}), advice)
             for kept in {engine.multiply: [0, 1], engine.divide: [0]}.get(node.op, []):  # type: ignore[arg-type]
                 advice = f"You left out {self._factors([(node, kept)])}."
-                yield Slip("factor left out", Change(values={node: partial(_item, kept)}), advice)
+                yield Slip("factor left out", Change(values={node: itemgetter(kept)}), advice)
         for node in self.step.nodes:
             if _is_square(node):
                 square = f"({self.name(node.inputs[0])})²" if " " in self.name(node.inputs[0]) else "the square"
@@ -400,10 +401,6 @@ def _other_factor(node: Value, position: int) -> Value | None:
 
 
 # ---- Wrong values, from a node's inputs
-
-
-def _item(position: int, inputs: list[Any]) -> Any:
-    return inputs[position]
 
 
 def _applied(op: Op, inputs: list[Any]) -> Any:

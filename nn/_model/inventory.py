@@ -12,8 +12,9 @@ import numpy as np
 
 from autograd._core.own_code import is_our_class
 from autograd._graph import node_data
+from autograd._graph.nodes import nodes_behind
 from autograd.batching.runner import GLOBAL_GENERATORS, generator_in
-from autograd.engine import Value, topological_order
+from autograd.engine import Value
 from nn._model import plain_data
 
 # The activation and b=None count as structure. The others change a neuron's graph and names, and none of its numbers.
@@ -136,9 +137,7 @@ class Inventory:
         if not named.union(*self.constants.values()).issuperset(self.modules[""].parameters()):
             raise ValueError("parameters() lists a Value that is in none of the model's attributes, and so has no name")
         for path, nodes in self.computed.items():  # a Value computed from the parameters is just a stored result
-            seen: set[Value] = set()
-            for node in nodes:
-                topological_order(node, seen)
+            seen = nodes_behind(nodes)
             if named.isdisjoint(seen) and any(node.role in ("input", "parameter") for node in seen):
                 raise ValueError(
                     f"{path} is computed, so it is not a parameter. Write Value(0.1 * x), not 0.1 * Value(x)"

@@ -16,7 +16,8 @@ from autograd._core.own_code import is_our_class
 from autograd._display.files import FilePath, write_atomically
 from autograd._display.names import label_of
 from autograd._graph import node_data
-from autograd.engine import Value, topological_order
+from autograd._graph.nodes import nodes_behind
+from autograd.engine import Value
 from nn._model import node_names, plain_data
 from nn._model.inventory import Inventory, ModelState, ModuleBase
 from nn.activations import ACTIVATIONS, name_of
@@ -182,7 +183,7 @@ def run_example(model: Any, encoded: Any) -> tuple[list[float | str], float]:
         with warnings.catch_warnings(action="ignore"):
             outputs = _flatten(model(*x) if isinstance(x, tuple) else model(x))
         seen = {node for nodes in inventory.computed.values() for node in nodes}  # these are from earlier calls
-        nodes = [node for y in outputs if isinstance(y, Value) and y not in seen for node in topological_order(y, seen)]
+        nodes = nodes_behind((y for y in outputs if isinstance(y, Value)), seen)
         labels = {vars(neuron).get("z_name") for neuron in inventory.neurons.values()}
         sums = math.fsum(abs(node.data) for node in nodes if node.op and node.label in labels)
         return [y.data if isinstance(y, Value) else y for y in outputs], sums

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from autograd._display.equations import ColouredTerm, EquationTerms, EquationWriter, joined, separated, vector
+from autograd._display.equations import ColouredTerm, EquationTerms, EquationWriter, joined, separated
 from autograd._display.matrices import elided
 from autograd._display.notation import MOST_TERMS, Formula, Notation, UnicodeNotation
 from autograd._display.number_format import NEARLY_ONE
@@ -123,7 +123,8 @@ class Equations:
         """p = softmax(a), as a row of numbers or with matrices."""
         last = self._layer()
         equation = last.probabilities()
-        return (equation._replace(working=(), result=vector(self.n, last.p)) if in_short else equation).line()
+        row = self._listed(list(map(self.n.numeral, last.p)), most=len(last.p))
+        return (equation._replace(working=(), result=row) if in_short else equation).line()
 
     # ---- Backward
 
@@ -297,10 +298,10 @@ class Equations:
         start, end = (ColouredTerm(self.n.numeral(number), "total") for number in (before, after))
         return [[symbol, self.n.plus_equals, *named], [start, "+", *numbers, "=", end]]
 
-    def _listed(self, words: list[str]) -> list[str]:
+    def _listed(self, words: list[str], most: int = MOST_TERMS) -> list[str]:
         """(a, b, c), of which a long list shows the first few and the last."""
-        if len(words) > MOST_TERMS:
-            words = [*words[: MOST_TERMS - 2], self.n.dots, words[-1]]
+        if len(words) > most:
+            words = [*words[: most - 2], self.n.dots, words[-1]]
         return words if len(words) == 1 else [f"({words[0]},", *(f"{word}," for word in words[1:-1]), f"{words[-1]})"]
 
     # ---- Formulas, from the Ops' own partials

@@ -11,7 +11,7 @@ import numpy as np
 
 from autograd._core import arguments
 from autograd._display.names import label_of, printable
-from autograd._graph.nodes import between
+from autograd._graph.nodes import between, nodes_behind
 from autograd._graph.tidy import tidy
 from autograd.calculus import grad
 from autograd.engine import Value, as_value, sweep, topological_order
@@ -270,13 +270,9 @@ class NetworkSweep(ForwardPass):
 
         The keys are in a topological order that makes the sweep visit each layer's neurons from the top down.
         """
-        seen = {*self.inputs, *parameters}  # topological_order adds to it
+        seen = {*self.inputs, *parameters}  # nodes_behind adds to it
         owners: dict[Value, Unit | None] = {}
         for layer in self.neurons_by_layer:
             for unit in layer if mode == "forward" else layer[::-1]:
-                for end in (unit.z, unit.a):
-                    if end not in seen:
-                        owners |= dict.fromkeys(topological_order(end, seen), unit)
-        if root not in seen:
-            owners |= dict.fromkeys(topological_order(root, seen))
-        return owners
+                owners |= dict.fromkeys(nodes_behind([unit.z, unit.a], seen), unit)
+        return owners | dict.fromkeys(nodes_behind([root], seen))

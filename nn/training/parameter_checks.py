@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import filterfalse
 
 from autograd._core import trace_guard
+from autograd._graph.nodes import nodes_behind
 from autograd.batching.purity.analyser import Analysis
 from autograd.engine import Value, divide, exp, sigmoid, topological_order
 from autograd.functions import total_op
@@ -38,8 +39,7 @@ class ParameterChecks:
         """Check the optimizer, and record which Values exist before training starts."""
         self._check_optimizer(analysis)
         others = analysis.values - self.known
-        seen = set(self.known) if others else set()
-        self.existing = {x for node in others if node not in seen for x in topological_order(node, seen)}
+        self.existing = set(nodes_behind(others, set(self.known))) if others else set()
         if self.existing:
             models = [x for x in analysis.reached.values() if isinstance(x, Module) and x is not self.loss]
             self.in_other_models = {leaf for model in models for leaf in everything_in(model).leaves}
@@ -71,8 +71,7 @@ class ParameterChecks:
                 "hardly learn: give the model a linear output"
             )
         seen = set(self.known)
-        in_model = [node for output in outputs if output not in seen for node in topological_order(output, seen)]
-        in_loss = topological_order(loss, seen) if loss not in seen else []
+        in_model, in_loss = nodes_behind(outputs, seen), nodes_behind([loss], seen)
         self.latest = in_model + in_loss
         stale = [node for node in self.latest if node.op and (node in self.existing or node in self.from_last_step)]
         # An unknown leaf that the model reads is a weight that it does not list. The loss may read such leaves.

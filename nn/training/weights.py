@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,10 +32,7 @@ class Weights:
         """Write the numbers back to the Values."""
         if self.theta is not None:
             numbers = self.theta.tolist()
-            if math.isfinite(sum(numbers)):
-                node_data.write(self.trained, numbers)
-            else:
-                node_data.assign(self.trained, numbers)  # slower, because it checks each number
+            node_data.write(self.trained, numbers)  # each update was checked to be finite
             self._last_written, self.theta = (numbers, self.theta), None
 
     def get(self) -> Array:

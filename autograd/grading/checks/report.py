@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from html import escape
 from typing import Any, Self
 
@@ -55,7 +55,7 @@ class Failure:
         shown = visible_subgraph([nodes["y"]])
         name, _, part = self.quantity.partition(".")
         yours = "yours raised" if isinstance(self.got, str) else f"your {part} {number(self.got)}"
-        contents = replace(box_contents(shown, sweep(topological_order(nodes["y"]))), remarks={nodes[name]: yours})
+        contents = box_contents(shown, sweep(topological_order(nodes["y"])))._replace(remarks={nodes[name]: yours})
         return build_picture(DotLabels([nodes["y"]], shown, contents, LIGHT, 4, collapse=False), "LR", 90, local=True)
 
 

@@ -24,7 +24,7 @@ from autograd.grading.homework.answer_files import COLUMNS, answer_table, read_r
 from autograd.grading.homework.results import ClassResults
 from autograd.grading.names import file_names, name_key
 from autograd.worksheet import Worksheet, WorksheetWarning, page
-from autograd.worksheet.content import reason_to_redraw
+from autograd.worksheet.content import flaw_of
 
 MAX_STUDENTS = 10_000
 LEAST_TRIES = 200  # for one student's sheets. A large class gets more, since new numbers become rare
@@ -83,7 +83,7 @@ class Assignment:
                 continue
             if not sheets or not all(isinstance(sheet, Worksheet) for sheet in sheets):
                 raise TypeError("make must return a Worksheet, or a list of them. Does it lack a return?")
-            flaws = [flaw for sheet in sheets if (flaw := reason_to_redraw(sheet.problem))]
+            flaws = [flaw for x in sheets if (flaw := flaw_of(x.problem, x.problem.float_gradients))]
             if not flaws and _fingerprint(sheets) not in taken:
                 return sheets
             reason = flaws[0] if flaws else "its numbers were another student's. Let it choose from more numbers"

@@ -196,7 +196,7 @@ def test_an_interrupt_while_weights_are_written_does_not_leave_half_of_them():
         armed = True
 
         def __setattr__(self, name, value):
-            if name == "data" and Interrupted.armed:
+            if name == "_data" and value == 2 and Interrupted.armed:
                 Interrupted.armed = False
                 raise KeyboardInterrupt
             super().__setattr__(name, value)
