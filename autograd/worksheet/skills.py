@@ -35,7 +35,7 @@ def skills_of(step: Step) -> set[str]:
         is_copy = len(node.inputs) == 1 and node.inputs[0].data == node.data
         return set() if is_copy else {FORWARD}
     first = [edge for edge in step.routes.get(node, []) if problem.gradients[edge[0]]]
-    if not any(slope_at(user, position, user.recorded) for user, position in first):  # as at a closed ReLU
+    if not any(slope_at(user, position, *user.recorded) for user, position in first):  # as at a closed ReLU
         return skills_along(problem, first) & {LOCAL_SLOPES, LOSS_SLOPE}
     skills = skills_along(problem, [edge for edge in step.edges if problem.gradients[edge[0]]])
     for edges in step.routes.values():
@@ -48,7 +48,7 @@ def skills_along(problem: Problem, edges: Iterable[Edge]) -> set[str]:
     """The skills that it takes to find some slopes. A slope that could as well be left out takes none."""
     skills = set()
     for node, position in edges:
-        slope = slope_at(node, position, node.recorded)
+        slope = slope_at(node, position, *node.recorded)
         if node in problem.loss_nodes:
             skills.add(LOSS_SLOPE)
         elif node.op not in _ARITHMETIC:

@@ -7,9 +7,8 @@ No slip knows a right derivative. Each edits an Op's own value or partials.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from functools import partial
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from autograd import engine, functions
@@ -19,7 +18,7 @@ from autograd.engine import Op, Value
 from autograd.functions import dot_op, logsumexp_op
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Quantity
 from autograd.worksheet.skills import LOSS_SLOPE, PRODUCTS, ROUTES, skills_along
-from autograd.worksheet.working import Change, Edge, Known, Step, slope_at, softmax_loss, value_at
+from autograd.worksheet.working import Change, Edge, Known, Rule, Step, slope_at, softmax_loss, value_at
 
 ROUNDING = "rounding"  # the one slip that is not an edit: it is the right working with too few digits
 SIGN = "sign"  # the one edit that is a slip of arithmetic, and not of method
@@ -83,7 +82,7 @@ class Slips:
             name = self.name(source)
             if len(edges) == 1 and edges[0][0].op is logsumexp_op:
                 advice = f"Softmax makes every probability depend on {name}. You left out its effect on the others."
-                yield self._slopes("one route", edges, _zero, advice)
+                yield self._slopes("one route", dict.fromkeys(edges, _zero), advice)
             if len(edges) == 1:
                 continue
             all_but_one = [[other for other in edges if other != edge] for edge in edges if len(edges) > 2]
@@ -96,13 +95,13 @@ class Slips:
                 )
                 if set(kept) & set(lost):
                     advice = f"{name} is used more than once in {lost[0]}, and each use adds a route. You missed one."
-                yield self._slopes("one route", missed, _zero, advice)._replace(skills={ROUTES})
+                yield self._slopes("one route", dict.fromkeys(missed, _zero), advice)._replace(skills={ROUTES})
         for node, position in self._terms():
             source = node.inputs[position]
             is_added = node.op is dot_op or (node.op is not engine.subtract and any(x.op for x in node.inputs))
             is_bias = is_added and source.role in ("input", "parameter") and _other_factor(node, position) is None
             advice = f"You left the term with {self._stated(source)} out of the sum."
-            change = Change(values={node: partial(_with_input_times, 0, node, position)})
+            change = Change(values={node: _with_input_times(0, position, partial(value_at, node))})
             yield Slip("bias left out" if is_bias else "term left out", change, advice)
 
     def _factors_left_out(self) -> Iterator[Slip]:
@@ -112,7 +111,7 @@ class Slips:
                 continue
             if not all(node.op is engine.negate or (node.op, i) == (engine.subtract, 1) for node, i in edges):  # a sign
                 advice = f"On the way back to {self.name(source)}, you left out {self._factors(edges)}."
-                yield self._slopes("factor left out", edges, _one, advice)
+                yield self._slopes("factor left out", dict.fromkeys(edges, _one), advice)
         users = [node for node in self.step.nodes if self.step.edges and node is not self.problem.root]
         last = [node for node in users if Quantity(GRADIENT, node) in self.problem.names]
         for nodes in filter(None, [last, *([node] for node in users if node not in halved and [node] != last)]):
@@ -124,10 +123,10 @@ class Slips:
         for node in self.step.computed:
             if len(node.inputs) == 1 and node.op is not engine.negate:
                 advice = f"You have {self.name(node.inputs[0])} as it was. Apply {node.op} to it."
-                yield Slip("factor left out", Change(values={node: itemgetter(0)}), advice)
+                yield Slip("factor left out", Change(values={node: _argument(0)}), advice)
             for kept in {engine.multiply: [0, 1], engine.divide: [0]}.get(node.op, []):  # type: ignore[arg-type]
                 advice = f"You left out {self._factors([(node, kept)])}."
-                yield Slip("factor left out", Change(values={node: itemgetter(kept)}), advice)
+                yield Slip("factor left out", Change(values={node: _argument(kept)}), advice)
         for node in self.step.nodes:
             if _is_square(node):
                 square = f"({self.name(node.inputs[0])})²" if " " in self.name(node.inputs[0]) else "the square"
@@ -142,7 +141,7 @@ class Slips:
         for edge in self.step.edges:
             if edge[0].op not in (engine.negate, engine.subtract):
                 advice = f"You used {self._factors([edge])} once too often."
-                yield self._slopes("extra factor", [edge], _slope_squared, advice)
+                yield self._slopes("extra factor", {edge: partial(_slope_squared, edge)}, advice)
         for node in self.step.nodes if self.step.edges else []:
             if (arriving := Quantity(GRADIENT, node)) in self.known:
                 advice = f"You multiplied by {self._stated(node, GRADIENT)} twice. It arrives once."
@@ -164,7 +163,7 @@ class Slips:
                     f"The slope of a product with respect to one factor is the other factor. You used {used} where it "
                     f"needs {self.name(other)}."
                 )
-            yield self._slopes("wrong operand", edges, _own_input, advice)
+            yield self._slopes("wrong operand", {edge: _argument(edge[1]) for edge in edges}, advice)
         outputs = [x for x in self.step.operands if len(x.inputs) == 1 and Quantity(VALUE, x) in self.known]
         outputs = [x for x in outputs if Quantity(VALUE, x) != self.step.wanted]
         for chosen in [*([x] for x in outputs), *([outputs] if len(outputs) > 1 else [])]:
@@ -188,7 +187,7 @@ class Slips:
     def _other_arguments(self) -> Iterator[Slip]:
         """A function, or its slope, at the number that comes before or after the right one."""
         for node in self.functions:
-            source, edges = node.inputs[0], [(node, 0)]
+            source, edge = node.inputs[0], (node, 0)
             before = [x for x in source.inputs if x.role != "parameter" and Quantity(VALUE, x) in self.known]
             if node.op in (engine.relu, engine.leaky) and self.step.edges:  # that would be the slope left out
                 before = []
@@ -196,13 +195,13 @@ class Slips:
                 number, words = self.known[Quantity(VALUE, x)], f"{self._stated(x)}, in place of {self.name(source)}."
                 if self.step.edges:
                     advice = f"You took the slope of {_title(node)} at {words}"
-                    yield self._slopes("wrong operand", edges, partial(_slope_elsewhere, number), advice)
+                    yield self._slopes("wrong operand", {edge: partial(_slope_elsewhere, number, node)}, advice)
                 else:
                     change = Change({Quantity(VALUE, source): Quantity(VALUE, x)})
                     yield Slip("wrong operand", change, f"You applied {_title(node)} to {words}")
             if self.step.edges:
                 advice = f"You used the value of {self.name(node)}, where this step needs its slope."
-                yield self._slopes("value for slope", edges, _output, advice)
+                yield self._slopes("value for slope", {edge: _argument(-1)}, advice)
             else:
                 advice = f"You have the slope of {_title(node)}, where this step needs its value."
                 yield Slip("value for slope", Change(values={node: partial(_slope_for_value, node)}), advice)
@@ -230,7 +229,7 @@ class Slips:
             yield Slip("raw error", change, advice, {PRODUCTS})
         for a in (a for a in errors if self.step.edges and a.inputs == (wanted.node,)):
             advice = f"You have {self.name(a)} minus its target. Multiply the slope of this loss by that of the output."
-            yield Slip("raw error", Change({Quantity(GRADIENT, a): errors[a]}, slopes={(a, 0): lambda at: 1.0}), advice)
+            yield Slip("raw error", Change({Quantity(GRADIENT, a): errors[a]}, slopes={(a, 0): _one}), advice)
 
     def _signs(self) -> Iterator[Slip]:
         differences = [x for x in self.step.nodes if x.op is engine.subtract]
@@ -242,10 +241,10 @@ class Slips:
         yield Slip(SIGN, Change(factor=-1), advice, skills_along(self.problem, edges))
         for edge in (edge for edges in self.step.routes.values() if len(edges) > 1 for edge in edges):
             advice = f"The route through {self.name(edge[0])} has the wrong sign."
-            yield self._slopes(SIGN, [edge], _slope_negated, advice)
+            yield self._slopes(SIGN, {edge: partial(_slope_negated, edge)}, advice)
         for node, position in self._terms():
             advice = f"The term with {self._stated(node.inputs[position])} has the wrong sign."
-            yield Slip(SIGN, Change(values={node: partial(_with_input_times, -1, node, position)}), advice)
+            yield Slip(SIGN, Change(values={node: _with_input_times(-1, position, partial(value_at, node))}), advice)
 
     def _other_operations(self) -> Iterator[Slip]:
         for source, edges in self.step.routes.items():
@@ -255,34 +254,35 @@ class Slips:
         for node in self.step.computed:
             for other in _SWAPPED_OPS.get(node.op, []):
                 advice = f"You used {_WORDS[other]}, where this step needs {_WORDS[node.op]}."
-                yield Slip("wrong operation", Change(values={node: partial(_applied, other)}), advice)
+                yield Slip("wrong operation", Change(values={node: other}), advice)
             if node.op is engine.divide:
                 advice = f"You divided the wrong way round. Divide by {self._stated(node.inputs[1])}."
-                yield Slip("wrong operation", Change(values={node: lambda inputs: inputs[1] / inputs[0]}), advice)
+                yield Slip("wrong operation", Change(values={node: lambda a, b: b / a}), advice)
 
     def _other_rules(self) -> Iterator[Slip]:
         for node, position in self.step.edges:
-            edges, base = [(node, position)], self.name(node.inputs[position])
+            edge, base = (node, position), self.name(node.inputs[position])
             if node.op is engine.power and position == 0:
                 advice = f"The slope of a power of {base} has an exponent that is lower by 1. You kept the exponent."
-                yield self._slopes("power rule", edges, lambda edge, at: at[1] * at[2], advice)
+                yield self._slopes("power rule", {edge: lambda x, n, out: n * out}, advice)
                 if node.recorded[1] != 2:  # which is a factor of 2
                     advice = f"The slope of a power of {base} is multiplied by the exponent. You left that factor out."
-                    yield self._slopes("power rule", edges, lambda edge, at: at[2] / at[0], advice)
+                    yield self._slopes("power rule", {edge: lambda x, n, out: out / x}, advice)
             if node.op is engine.divide and position == 1:
                 advice = f"The slope of a quotient by its denominator divides by {base} squared. You did not square it."
-                yield self._slopes("power rule", edges, lambda edge, at: -at[2], advice)
+                yield self._slopes("power rule", {edge: lambda a, b, out: -out}, advice)
             for other in _SWAPPED_SLOPES.get(node.op, []):
                 advice = f"You used the slope of {other}, where this step needs that of {node.op}."
-                yield self._slopes("wrong rule", edges, partial(_slope_of, other), advice)
+                yield self._slopes("wrong rule", {edge: other.partials[0]}, advice)
             if node.op is engine.tanh:
                 advice = "The slope of tanh has a square in it, which you left out."
-                yield self._slopes("wrong rule", edges, lambda edge, at: 1 - at[1], advice)
+                yield self._slopes("wrong rule", {edge: lambda x, out: 1 - out}, advice)
 
     def _other_classes(self) -> Iterator[Slip]:
-        for edge in (edge for edge in self.step.edges if edge[0].op is softmax_loss):
+        for node, position in (edge for edge in self.step.edges if edge[0].op is softmax_loss):
+            y = node.inputs[position + 2 * (len(node.inputs) // 3)]
             advice = "A score's gradient is its probability, minus 1 if it is the target class's, and only then."
-            yield self._slopes("wrong class", [edge], _slope_for_other_class, advice)
+            yield Slip("wrong class", Change({Quantity(VALUE, y): 1 - y.data}), advice, {LOSS_SLOPE})
         for node in (node for node in self.step.computed if node.op is softmax_loss):
             count = len(node.inputs) // 3
             for p in node.inputs[1 + count : 1 + 2 * count]:
@@ -293,15 +293,14 @@ class Slips:
         radians = "Your calculator is working in degrees. Set it to radians."
         for node in self.step.nodes:
             if node.op in (engine.sin, engine.cos, functions.tan):
-                values = {node: partial(_with_input_times, math.pi / 180, node, 0)}
-                change = Change(values=values, slopes={(node, 0): partial(_slope_in_degrees, node)})
-                yield Slip("calculator", change, radians)
+                value, slope = (_with_input_times(math.pi / 180, 0, rule) for rule in (node.op, node.op.partials[0]))
+                yield Slip("calculator", Change(values={node: value}, slopes={(node, 0): slope}), radians)
         for node in self.step.computed:
             if node.op in (functions.arcsin, functions.arccos, functions.arctan):
                 yield Slip("calculator", Change(values={node: partial(_times, 180 / math.pi, node)}), radians)
             if node.op is engine.tanh:
                 advice = "You took tan, the function of an angle. This is tanh, which many calculators have under hyp."
-                yield Slip("calculator", Change(values={node: partial(_applied, functions.tan)}), advice)
+                yield Slip("calculator", Change(values={node: functions.tan}), advice)
             if node.op in (engine.log, logsumexp_op, softmax_loss):
                 advice = "You took the log to base 10. Here log is the natural logarithm, which a calculator calls ln."
                 yield Slip("calculator", Change(values={node: partial(_times, 1 / math.log(10), node)}), advice)
@@ -311,7 +310,7 @@ class Slips:
         weight, gradient = self._stated(self.step.wanted.node), self._stated(self.step.wanted.node, GRADIENT)
         added = f"You added the step, which raises the loss. Subtract it from {weight}."
         scale = f"Multiply {gradient} by the learning rate, {self.problem.lr:g}"
-        updates: list[tuple[str, Callable[[Any, Any, Any], Any], str]] = [
+        updates: list[tuple[str, Rule, str]] = [
             ("not updated", lambda w, lr, g: w, f"This is the old weight. {scale}, and subtract that."),
             ("uphill", lambda w, lr, g: w + lr * g, added),
             ("uphill", lambda w, lr, g: w + g, f"{added} {scale}, too."),
@@ -325,9 +324,8 @@ class Slips:
 
     # ---- Parts of the step, and words for them
 
-    def _slopes(self, name: str, edges: list[Edge], rule: Callable[[Edge, list[Any]], Any], advice: str) -> Slip:
-        change = Change(slopes={edge: partial(rule, edge) for edge in edges})
-        return Slip(name, change, advice, skills_along(self.problem, edges))
+    def _slopes(self, name: str, slopes: Mapping[Edge, Rule], advice: str) -> Slip:
+        return Slip(name, Change(slopes=slopes), advice, skills_along(self.problem, slopes))
 
     def _reading(self, name: str, others: Mapping[Value, Value], advice: str) -> Slip:
         edges = [edge for edge in self.step.edges if edge[0] in others or _other_factor(*edge) in others]
@@ -400,69 +398,44 @@ def _other_factor(node: Value, position: int) -> Value | None:
     return node.inputs[(position + pairs) % (2 * pairs)]
 
 
-# ---- Wrong values, from a node's inputs
+# ---- Wrong rules, written as an Op's own are. A value is given a node's inputs, and a slope its output too.
 
 
-def _applied(op: Op, inputs: list[Any]) -> Any:
-    return op(*inputs)
+def _argument(position: int) -> Rule:
+    return lambda *at: at[position]
 
 
-def _applied_twice(node: Value, inputs: list[Any]) -> Any:
-    return value_at(node, [value_at(node, inputs)])
+def _with_input_times(factor: float, position: int, rule: Rule) -> Rule:
+    return lambda *at: rule(*(factor * x if k == position else x for k, x in enumerate(at)))
 
 
-def _times(factor: float, node: Value, inputs: list[Any]) -> Any:
-    return factor * value_at(node, inputs)
+def _applied_twice(node: Value, x: Any) -> Any:
+    return value_at(node, value_at(node, x))
 
 
-def _with_input_times(factor: float, node: Value, position: int, inputs: list[Any]) -> Any:
-    return value_at(node, [factor * x if k == position else x for k, x in enumerate(inputs)])
+def _times(factor: float, node: Value, *inputs: Any) -> Any:
+    return factor * value_at(node, *inputs)
 
 
-def _slope_for_value(node: Value, inputs: list[Any]) -> Any:
-    return slope_at(node, 0, [*inputs, value_at(node, inputs)])
+def _slope_for_value(node: Value, *inputs: Any) -> Any:
+    return slope_at(node, 0, *inputs, value_at(node, *inputs))
 
 
-# ---- Wrong slopes. `at` holds a node's inputs, and then its output.
-
-
-def _zero(edge: Edge, at: list[Any]) -> float:
+def _zero(*at: Any) -> float:
     return 0.0
 
 
-def _one(edge: Edge, at: list[Any]) -> float:
+def _one(*at: Any) -> float:
     return 1.0
 
 
-def _own_input(edge: Edge, at: list[Any]) -> Any:
-    return at[edge[1]]
+def _slope_negated(edge: Edge, *at: Any) -> Any:
+    return -slope_at(*edge, *at)
 
 
-def _output(edge: Edge, at: list[Any]) -> Any:
-    return at[-1]
+def _slope_squared(edge: Edge, *at: Any) -> Any:
+    return slope_at(*edge, *at) ** 2
 
 
-def _slope_negated(edge: Edge, at: list[Any]) -> Any:
-    return -slope_at(*edge, at)
-
-
-def _slope_squared(edge: Edge, at: list[Any]) -> Any:
-    return slope_at(*edge, at) ** 2
-
-
-def _slope_of(op: Op, edge: Edge, at: list[Any]) -> Any:
-    return op.partials[0](*at)
-
-
-def _slope_elsewhere(x: float, edge: Edge, at: list[Any]) -> Any:
-    inputs = [Value(x) if isinstance(at[0], Value) else x, *at[1:-1]]
-    return _slope_for_value(edge[0], inputs)
-
-
-def _slope_for_other_class(edge: Edge, at: list[Any]) -> Any:
-    y = edge[1] + 2 * (len(edge[0].inputs) // 3)
-    return slope_at(*edge, [*at[:y], 1 - at[y], *at[y + 1 :]])
-
-
-def _slope_in_degrees(node: Value, at: list[Any]) -> Any:
-    return slope_at(node, 0, [at[0] * (math.pi / 180), at[1]])
+def _slope_elsewhere(x: float, node: Value, *at: Any) -> Any:
+    return _slope_for_value(node, Value(x) if isinstance(at[0], Value) else x, *at[1:-1])

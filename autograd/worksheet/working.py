@@ -22,7 +22,7 @@ from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantit
 
 Edge = tuple[Value, int]  # a node, and which of its inputs
 Known = Mapping[Quantity, float]
-Rule = Callable[[list[Any]], Any]
+Rule = Callable[..., Any]  # it is called as an Op's value or partial is
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ class Change:
 
     numbers: Mapping[Quantity, Quantity | float] = field(default_factory=dict)  # what is read in place of a number
     values: Mapping[Value, Rule] = field(default_factory=dict)  # from the node's inputs
-    slopes: Mapping[Edge, Rule] = field(default_factory=dict)  # from its inputs and its output
+    slopes: Mapping[Edge, Rule] = field(default_factory=dict)  # from its inputs, and then its output
     multiplied: Value | None = None  # the node whose routes are multiplied, and not added
-    update: Callable[[Any, Any, Any], Any] = lambda w, lr, gradient: w - lr * gradient
+    update: Rule = lambda w, lr, gradient: w - lr * gradient
     factor: float = 1  # of the whole answer
 
 
@@ -114,7 +114,7 @@ class Working:
 
     def _compute(self, node: Value) -> Any:
         inputs = [self._operand(VALUE, source) for source in node.inputs]
-        return self.change.values[node](inputs) if node in self.change.values else value_at(node, inputs)
+        return self.change.values[node](*inputs) if node in self.change.values else value_at(node, *inputs)
 
     def _add_routes(self, node: Value) -> Any:
         """The chain rule."""
@@ -124,18 +124,18 @@ class Working:
 
     def _slope(self, node: Value, position: int) -> Any:
         if node.op in _SLOPE_IS_AN_INPUT and (node, position) not in self.change.slopes:  # so work out no other
-            factor = slope_at(node, position, (*node.inputs, node))
+            factor = slope_at(node, position, *node.inputs, node)
             return self._operand(VALUE, factor) if isinstance(factor, Value) else factor
         out = self._compute(node) if self.from_inputs else self._operand(VALUE, node)
         at = [*(self._operand(VALUE, source) for source in node.inputs), out]
         rule = self.change.slopes.get((node, position)) or partial(slope_at, node, position)
-        number = rule(at if self.in_floats else [as_value(x).data for x in at])
+        number = rule(*at) if self.in_floats else rule(*(as_value(x).data for x in at))
         if isinstance(number, complex):
             raise ValueError("there is no slope at these numbers")
         if self.in_floats:
             return number
         try:
-            slope = rule(at)
+            slope = rule(*at)
         except TypeError:  # a user's partial that runs only on floats
             slope = None
         if slope is None or not math.isclose(as_value(slope).data, number, rel_tol=1e-9):
@@ -147,7 +147,7 @@ class Working:
         return self.change.update(self._operand(VALUE, weight), self.problem.lr, self._operand(GRADIENT, weight))
 
 
-def value_at(node: Value, inputs: Sequence[Any]) -> Any:
+def value_at(node: Value, *inputs: Any) -> Any:
     """A node's own Op at other inputs. A student does a weighted sum and a logsumexp in parts."""
     assert node.op
     if node.op is dot_op:
@@ -158,11 +158,11 @@ def value_at(node: Value, inputs: Sequence[Any]) -> Any:
     return -log(inputs[0]) if node.op is softmax_loss else node.op(*inputs)
 
 
-def slope_at(node: Value, position: int, at: Sequence[Any]) -> Any:
+def slope_at(node: Value, position: int, *at: Any) -> Any:
     """One of the partials of a node's own Op, at other inputs and another output."""
     assert node.op
     if node.op.variadic:
-        return node.op.partials[0](tuple(at[:-1]), at[-1])[position]
+        return node.op.partials[0](at[:-1], at[-1])[position]
     return node.op.partials[position](*at)
 
 
