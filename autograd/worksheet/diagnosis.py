@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -48,11 +46,9 @@ def rounding_slip(digits: int) -> Slip:
 
 def slips_that_give(x: float, step: Step, known: Known) -> list[Slip]:
     """A student who keeps only 3 digits has their slips named too, unless hidden steps make that a guess."""
-    close = [wrong for wrong in _wrong_numbers(step, known) if abs(x - wrong.number) <= FARTHEST * abs(wrong.number)]
-    for digits in range(
-        step.problem.digits, digits_kept(x, step.problem.digits, _fewest_for_a_slip(step.problem)) - 1, -1
-    ):
-        if found := [wrong.slip for wrong in close if wrong.range(digits).holds(x)]:
+    problem, close = step.problem, list(_wrong_workings(step, known, close_to=x))
+    for digits in range(problem.digits, digits_kept(x, problem.digits, _fewest_for_a_slip(problem)) - 1, -1):
+        if found := [slip for slip, wrong in close if _reach_of_slip(wrong, digits).holds(x)]:
             return found
     return []
 
@@ -75,9 +71,9 @@ def replies(step: Step, workings: list[Working]) -> list[Reply]:
     problem, digits, fewest = step.problem, step.problem.digits, fewest_digits(step.problem)
     right = [near(problem, step.wanted, problem.numbers[step.wanted]), *(reach(w, digits) for w in workings)]
     table = [Reply(*span, None, None, "") for span in right]
-    too_few, wrong = told([rounding_slip(digits)]), list(_wrong_numbers(step, problem.numbers))
+    too_few, wrong = told([rounding_slip(digits)]), list(_wrong_workings(step, problem.numbers))
     for kept in range(digits, _fewest_for_a_slip(problem) - 1, -1):
-        spans = [(own.slip, own.range(kept)) for own in wrong]
+        spans = [(slip, _reach_of_slip(working, kept)) for slip, working in wrong]
         ends = sorted({end for _, span in spans for end in span})
         for low, high in [*((span.low, span.high) for _, span in spans if span.low == span.high), *pairwise(ends)]:
             if found := [slip for slip, span in spans if span.holds((low + high) / 2)]:
@@ -88,31 +84,20 @@ def replies(step: Step, workings: list[Working]) -> list[Reply]:
     return list(dict.fromkeys(table))
 
 
-@dataclass
-class _WrongNumber:
-    slip: Slip
-    in_floats: Working
-
-    @property
-    def number(self) -> float:
-        return self.in_floats.number
-
-    @cached_property
-    def _graph(self) -> Working | None:
-        return try_working(self.in_floats.problem, self.in_floats.wanted, self.in_floats.known, self.slip.change)
-
-    def range(self, digits: int) -> Range:
-        x, (low, high) = self.number, reach(self._graph, digits) if self._graph else (self.number, self.number)
-        return Range(max(low, x - FARTHEST * abs(x)), min(high, x + FARTHEST * abs(x)))
+def _reach_of_slip(wrong: Working, digits: int) -> Range:
+    x, (low, high) = wrong.number, reach(wrong, digits)
+    return Range(max(low, x - FARTHEST * abs(x)), min(high, x + FARTHEST * abs(x)))
 
 
-def _wrong_numbers(step: Step, known: Known) -> Iterator[_WrongNumber]:
-    """Each slip that changes the step's answer, with the number that it gives."""
+def _wrong_workings(step: Step, known: Known, close_to: float | None = None) -> Iterator[tuple[Slip, Working]]:
+    """Each slip that changes the step's answer, with its working. A graph is slow, so it is first tried in floats."""
     right = try_working(step.problem, step.wanted, known, in_floats=True)
     if right is None:
         return
     unchanged = near(step.problem, step.wanted, right.number)
     for slip in Slips(step, known):
         wrong = try_working(step.problem, step.wanted, known, slip.change, in_floats=True)
-        if wrong and not unchanged.holds(wrong.number):
-            yield _WrongNumber(slip, wrong)
+        if wrong is None or unchanged.holds(wrong.number):
+            continue
+        if close_to is None or abs(close_to - wrong.number) <= FARTHEST * abs(wrong.number):
+            yield slip, try_working(step.problem, step.wanted, known, slip.change) or wrong
