@@ -18,7 +18,7 @@ from autograd._display.notation import Notation, UnicodeNotation
 from autograd.engine import Value
 from autograd.stepping.scene import Frame, Scene
 from autograd.worksheet.checking import Checker
-from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity, Question, symbol
+from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity, Question
 from autograd.worksheet.questions import MatrixQuestion
 from autograd.worksheet.skills import WEIGHTS
 from autograd.worksheet.solutions import Solution, with_hidden_steps
@@ -137,8 +137,7 @@ class SheetContent:
         return self.figure.whole_formula(n) + self.figure.formulas(n)
 
     def symbol(self, n: Notation, question: Question | MatrixQuestion) -> str:
-        kind, root = question.entries[0].quantity.kind, self.problem.name_of(self.problem.root)
-        return symbol(n, question.name, kind, root)
+        return self.problem.symbol(n, question.entries[0].quantity, question.name)
 
     def solutions(self) -> list[list[Solution]]:
         """For each question, those of the hidden steps that it is the first to need, and then its own.

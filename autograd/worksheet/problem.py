@@ -122,9 +122,15 @@ class Problem:
         """The steps that are neither asked nor given."""
         return {q for q in self.names if self.is_exam and is_computed(q)} - self.blank
 
-    def symbol(self, n: Notation, quantity: Quantity) -> str:
-        """A quantity's name, in a notation."""
-        return symbol(n, self.names[quantity], quantity.kind, self.names[Quantity(VALUE, self.root)])
+    def symbol(self, n: Notation, quantity: Quantity, name: str = "") -> str:
+        """A name such as z, δ, ∂L/∂w or new w, in a notation. `name` may be that of a matrix with this entry."""
+        name, root = name or self.names[quantity], self.names[Quantity(VALUE, self.root)]
+        start = Notation().derivative(root, "")
+        if quantity.kind == UPDATE:
+            return n.phrase("new ") + n.name(name.removeprefix("new ")).text
+        if quantity.kind == GRADIENT and name.startswith(start):
+            return n.fraction_of_partials(n.name(root).text, n.word(name.removeprefix(start)))
+        return n.name(name).text
 
     def derivative(self, n: Notation, node: Value) -> str:
         """A named node's gradient as ∂L/∂z, even where the sheet calls it δ."""
@@ -146,16 +152,6 @@ class Problem:
 def is_computed(quantity: Quantity) -> bool:
     """Whether a quantity is a step. The others are the leaves' values, which are always given."""
     return quantity.kind != VALUE or quantity.node.op is not None
-
-
-def symbol(n: Notation, name: str, kind: str, root: str) -> str:
-    """A name such as z, δ, ∂L/∂w or new w, in a notation. `root` is the name of L."""
-    start = Notation().derivative(root, "")
-    if kind == UPDATE:
-        return n.phrase("new ") + n.name(name.removeprefix("new ")).text
-    if kind == GRADIENT and name.startswith(start):
-        return n.fraction_of_partials(n.name(root).text, n.word(name.removeprefix(start)))
-    return n.name(name).text
 
 
 def digits_typed(x: float) -> int | None:
