@@ -41,13 +41,14 @@ class SheetScene(NamedTuple):
 
     scene: Scene
     slots: dict[Quantity, Slot]
-    # Gives a frame its views: of one quantity and of those that it is worked from, or with None of the whole diagram.
-    focus: Callable[[Frame, Quantity | None, Collection[Quantity]], None]
+    # Gives a frame its views: of one quantity, and of those that it is worked from.
+    focus: Callable[[Frame, Quantity, Collection[Quantity]], None]
 
 
 class Figure(Protocol):
-    def whole_formula(self, n: Notation) -> list[EquationTerms]:
-        """The result in terms of the given numbers, if that is short, and is not one of the `formulas`."""
+    def statement(self, n: Notation) -> list[EquationTerms]:
+        """What the student is shown of the problem. It may say more than the `formulas`."""
+        return self.formulas(n)
 
     def formulas(self, n: Notation) -> list[EquationTerms]:
         """The equations that define the problem."""
@@ -56,7 +57,7 @@ class Figure(Protocol):
         """The numbers that it starts from."""
 
     def context(self, quantity: Quantity, n: Notation) -> list[EquationTerms]:
-        """The formulas that one question needs, to show beside the diagram that it fills in."""
+        """The formulas that a value or a gradient needs, to show beside the diagram that it fills in."""
 
     def on_screen(self) -> SheetScene: ...
 
@@ -131,10 +132,6 @@ class SheetContent:
             number = {VALUE: leaf.data, GRADIENT: gradient, UPDATE: leaf.data - (self.problem.lr or 0) * gradient}[kind]
             parts.append(f"{number + 0.0:.{self.digits}g}")
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:12]
-
-    def statement(self, n: Notation) -> list[EquationTerms]:
-        """The whole formula, and then its steps."""
-        return self.figure.whole_formula(n) + self.figure.formulas(n)
 
     def symbol(self, n: Notation, question: Question | MatrixQuestion) -> str:
         return self.problem.symbol(n, question.entries[0].quantity, question.name)

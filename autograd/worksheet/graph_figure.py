@@ -14,7 +14,7 @@ from autograd.engine import Value
 from autograd.stepping.graph_scene import shortened
 from autograd.stepping.layout import lay_out
 from autograd.stepping.scene import LINE_HEIGHT, Box, Frame, Scene, width_of
-from autograd.worksheet.content import GOOD_SCALE, SheetScene, Slot, room_for_a_number
+from autograd.worksheet.content import GOOD_SCALE, Figure, SheetScene, Slot, room_for_a_number
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity, is_computed
 
 WRITING_HEIGHT = 1.3  # on paper, a line is this much higher than on a screen
@@ -32,12 +32,13 @@ def names_needed(nodes: list[Value], named: Set[Value]) -> set[Value]:
     return set(known)
 
 
-class GraphFigure:
+class GraphFigure(Figure):
     def __init__(self, problem: Problem) -> None:
         self.problem, self.notation = problem, UnicodeNotation(problem.digits)
         self.names = {quantity.node: name for quantity, name in problem.names.items() if quantity.kind == VALUE}
 
-    def whole_formula(self, n: Notation) -> list[EquationTerms]:
+    def statement(self, n: Notation) -> list[EquationTerms]:
+        """The result in terms of the given numbers, if that is short and says something new, and then its steps."""
         root = self.problem.root
 
         def written(n: Notation) -> str:
@@ -45,8 +46,8 @@ class GraphFigure:
 
         text = written(self.notation) if size_written_out(root) < LONGEST_WHOLE else "…"
         if len(text) > LONGEST_WHOLE or "…" in text or text == self._definition(self.notation, root):
-            return []
-        return [[n.name(self.names[root]).text, "=", written(n)]]
+            return self.formulas(n)
+        return [[n.name(self.names[root]).text, "=", written(n)], *self.formulas(n)]
 
     def formulas(self, n: Notation) -> list[EquationTerms]:
         return [self._formula(n, node) for node in self.names if node.op] + self.problem.rate(n)
@@ -57,8 +58,6 @@ class GraphFigure:
         return [[n.name(self.names[node]).text, "=", n.numeral(node.data)] for node in leaves]
 
     def context(self, quantity: Quantity, n: Notation) -> list[EquationTerms]:
-        if quantity.kind == UPDATE:
-            return self.problem.rate(n)
         users = dict.fromkeys(user for user, _ in self.problem.users[quantity.node])
         return [self._formula(n, node) for node in ([quantity.node] if quantity.kind == VALUE else users)]
 
@@ -97,7 +96,7 @@ class GraphFigure:
         for node in self.names:
             prefixes = {Quantity(kind, node): text for kind, text in _PREFIXES.items() if not self.problem.is_exam}
             prefixes = {q: text for q, text in prefixes.items() if q in self.problem.names and is_computed(q)}
-            lines = [(self._heading(node), True), *((prefix + self._text(q), False) for q, prefix in prefixes.items())]
+            lines = [(self._heading(node), True), *((own + self.problem.text(q), False) for q, own in prefixes.items())]
             room = "" if self.problem.is_exam else f"grad {room_for_a_number(self.problem.digits)}"
             width = max(width_of([lines[0][0]], bold=True), width_of([room, *(text for text, _ in lines[1:])])) + 14
             box = Box(node.role, round(width), round(len(lines) * LINE_HEIGHT * line_spacing) + 6)
@@ -109,15 +108,10 @@ class GraphFigure:
         lay_out(scene, [(boxes[source], boxes[node], i) for source, node, i in edges], gap, downwards=downwards)
         return SheetScene(scene, slots, partial(self._focus, scene, boxes, edges))
 
-    def _text(self, quantity: Quantity) -> str:
-        return "?" if quantity in self.problem.blank else self.notation.numeral(self.problem.numbers[quantity])
-
     def _focus(
         self, scene: Scene, boxes: dict[Value, int], edges: list[tuple[Value, Value, int]], frame: Frame,
-        wanted: Quantity | None, uses: Collection[Quantity],
+        wanted: Quantity, uses: Collection[Quantity],
     ) -> None:  # fmt: skip
-        if wanted is None:
-            return
         end = {VALUE: 1, GRADIENT: 0}.get(wanted.kind)
         wires = [k for k, edge in enumerate(edges) if end is not None and edge[end] is wanted.node]
         ends = [x for source, node, _ in map(edges.__getitem__, wires) for x in (node, source)]

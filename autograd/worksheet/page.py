@@ -33,12 +33,13 @@ def question_scene(sheet: SheetContent, solutions: list[list[Solution]]) -> Shee
     The first of its details is an exam's problem, which stays in view.
     """
     built, is_exam = sheet.figure.on_screen(), sheet.problem.is_exam
-    scene, statement = built.scene, typeset(sheet.statement, sheet.digits)
+    scene, statement = built.scene, typeset(sheet.figure.statement, sheet.digits)
     given = typeset(sheet.figure.given, sheet.digits, for_slides=False) if is_exam else []
     scene.details.append(Frame("", statement + given if is_exam else []))
     lines = [*map(prose, sheet.task()), *([] if is_exam else statement)]
     start = Frame(sheet.title, lines, states=[(k, "computed") for k in range(len(scene.boxes))])
-    built.focus(start, None, ())
+    if scene.overviews:
+        scene.set_views(start, [])
     scene.frames.append(start)
     for k, (question, own) in enumerate(zip(sheet.questions, solutions), 1):
         quantity = question.entries[0].quantity
@@ -48,7 +49,8 @@ def question_scene(sheet: SheetContent, solutions: list[list[Solution]]) -> Shee
         )
         frame.views, frame.reverse = start.views, quantity.kind == GRADIENT
         if not is_exam:
-            frame.lines += typeset(partial(sheet.figure.context, quantity), sheet.digits)
+            context = sheet.problem.rate if quantity.kind == UPDATE else partial(sheet.figure.context, quantity)
+            frame.lines += typeset(context, sheet.digits)
             frame.colour_names = [(built.slots[quantity].cell, "local")]
             built.focus(frame, quantity, [q for q in sheet.problem.names if q in own[-1].working.uses])
         scene.frames.append(frame)

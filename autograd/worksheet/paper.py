@@ -31,7 +31,7 @@ def sections(sheet: SheetContent, is_key: bool, placed: Container[Quantity]) -> 
     gap = 20 if sheet.problem.is_exam and not is_key else 0
     columns = 1 if sheet.problem.in_formulas else 3 if sheet.problem.is_exam else 4
     found = [
-        Section("Formulas", sheet.statement, 2 if sheet.problem.is_exam else 5),
+        Section("Formulas", sheet.figure.statement, 2 if sheet.problem.is_exam else 5),
         Section("Given", partial(given, sheet, placed), 5),
         Section("Answers" if is_key else "Find", partial(_questions, sheet, is_key, placed), columns, gap),
     ]

@@ -139,6 +139,10 @@ class Problem:
     def rate(self, n: Notation) -> list[EquationTerms]:
         return [] if self.lr is None else [[n.phrase("learning rate"), "=", f"{self.lr:.8g}"]]
 
+    def text(self, quantity: Quantity) -> str:
+        """What a diagram shows for a number."""
+        return "?" if quantity in self.blank else UnicodeNotation(self.digits).numeral(self.numbers[quantity])
+
     def name_of(self, node: Value) -> str:
         """A node's name, or its formula if it has none."""
         return (self._symbols.get(node) or UnicodeNotation(self.digits).write(node, self._symbols)).text

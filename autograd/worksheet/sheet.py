@@ -77,7 +77,7 @@ class Worksheet(SheetContent):
 
     def __repr__(self) -> str:
         n = UnicodeNotation(self.digits)
-        sections = {"Formulas": self.statement(n), "Given": paper.given(self, (), n)}
+        sections = {"Formulas": self.figure.statement(n), "Given": paper.given(self, (), n)}
         sections["Find"] = [[", ".join(question.name for question in self.questions)]]
         body = [under_heading(name, map(as_text, lines)) for name, lines in sections.items() if lines]
         return "\n".join([self.title, *self.task(), *body])

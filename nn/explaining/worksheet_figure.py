@@ -11,7 +11,7 @@ from autograd._display.notation import Notation, UnicodeNotation
 from autograd.engine import Value
 from autograd.functions import logsumexp_op
 from autograd.stepping.scene import Frame, Scene
-from autograd.worksheet.content import SheetScene, Slot, room_for_a_number
+from autograd.worksheet.content import Figure, SheetScene, Slot, room_for_a_number
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity
 from nn._diagram.layout import Neuron, Weight
 from nn._diagram.pictures import MAX_ALL_SHOWN, Column, Diagram, Lines, NeuronText
@@ -32,7 +32,7 @@ class SheetNeuron(NamedTuple):
     parameters: list[Value]
 
 
-class NetworkFigure:
+class NetworkFigure(Figure):
     def __init__(self, problem: Problem, network: SheetNetwork, by_layer: bool) -> None:
         self.problem, self.network = problem, network
         count = sum(len(unit.parameters) for unit in network.rows[0].neurons)
@@ -68,9 +68,6 @@ class NetworkFigure:
         problem.targets = network.targets_by_output()
         NetworkFigure.__init__(self, problem, network, by_layer=False)
 
-    def whole_formula(self, n: Notation) -> list[EquationTerms]:
-        return []
-
     def formulas(self, n: Notation) -> list[EquationTerms]:
         problem, lines, deltas = self.problem, list[EquationTerms](), list[EquationTerms]()
         shown = problem.blank if problem.is_exam and not problem.in_formulas else problem.names
@@ -93,8 +90,6 @@ class NetworkFigure:
         return [*lines, *([n.name(self.network.names[x]).text, "=", n.numeral(x.data)] for x in leaves)]
 
     def context(self, quantity: Quantity, n: Notation) -> list[EquationTerms]:
-        if quantity.kind == UPDATE:
-            return self.problem.rate(n)
         if quantity.node is self.problem.root:
             return self._loss(n)
         if quantity not in self.lines:  # a weight's gradient
@@ -169,9 +164,6 @@ class NetworkFigure:
     def _number(self, leaf: Value) -> str:
         return self.notation.numeral(leaf.data)
 
-    def _text(self, quantity: Quantity) -> str:
-        return "?" if quantity in self.problem.blank else self.notation.numeral(self.problem.numbers[quantity])
-
     def _build(self, is_on_screen: bool) -> tuple[Diagram, dict[Quantity, Slot]]:
         """On screen, a weight has its gradient beside it, and its new value takes its place.
 
@@ -188,7 +180,7 @@ class NetworkFigure:
         def lines(unit: Unit) -> Lines:
             if problem.is_exam:
                 return [(unit.a_name, False)]
-            own = [(prefixes[quantity] + self._text(quantity), False) for quantity in self._lines_of(unit)]
+            own = [(prefixes[quantity] + problem.text(quantity), False) for quantity in self._lines_of(unit)]
             return own if is_on_screen else [spaced for line in own for spaced in (("", False), line)][1:]
 
         def weights(unit: Unit) -> list[str]:
@@ -206,7 +198,7 @@ class NetworkFigure:
         for column, layer in zip(columns[1:], self.layers):
             column.room = [prefixes[Quantity(VALUE, unit.z)] + room for unit in layer]
             column.weight_caption, column.gradient_room = "W, b", [room] if is_on_screen else []
-        loss_text = NeuronText(names[loss], [(prefixes[loss] + self._text(loss), False)])
+        loss_text = NeuronText(names[loss], [(prefixes[loss] + problem.text(loss), False)])
         columns.append(Column("", [loss_text], [prefixes[loss] + room]))
 
         diagram = Diagram(Scene([]), columns)
@@ -222,15 +214,12 @@ class NetworkFigure:
                 value_cell, gradient_cell = diagram.cells[weight]
                 if quantity.kind == GRADIENT:
                     slots[quantity] = Slot(diagram.box[weight], gradient_cell, "")
-                    diagram.scene.cells[gradient_cell].text = self._text(quantity)
+                    diagram.scene.cells[gradient_cell].text = problem.text(quantity)
                 else:
                     slots[quantity] = Slot(diagram.box[weight], value_cell, "→")
         return diagram, slots
 
-    def _focus(self, diagram: Diagram, frame: Frame, wanted: Quantity | None, uses: Collection[Quantity]) -> None:
-        if wanted is None:
-            diagram.scene.set_views(frame, [])
-            return
+    def _focus(self, diagram: Diagram, frame: Frame, wanted: Quantity, uses: Collection[Quantity]) -> None:
         lines: dict[Neuron, list[int]] = {}
         weights = []
         for quantity in [wanted, *uses]:
