@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograd._core.arrays import Array
 from autograd._display.names import printable
 from autograd.engine import Value
 from autograd.worksheet import answers as typed
 from autograd.worksheet import diagnosis, skills
-from autograd.worksheet.formulas import FormulaAttempt, FormulaKey
+from autograd.worksheet.formulas import FormulaKey
 from autograd.worksheet.hidden_slips import CarriedSlips
 from autograd.worksheet.marks import BLANK, FOLLOWS, RIGHT, WRONG, Mark, Marks
 from autograd.worksheet.problem import GRADIENT, UPDATE, VALUE, Problem, Quantity, Question
@@ -148,8 +149,8 @@ class _Attempt:
 
     def __init__(self, checker: Checker, answers: dict[str, Any]) -> None:
         self.checker, self.problem, self.answers = checker, checker.problem, answers
-        self.formulas = checker.formulas and FormulaAttempt(checker.formulas)
-        numeric = () if self.formulas else self.problem.questions
+        self.wrong_formulas: dict[Quantity, Array] = {}
+        numeric = () if checker.formulas else self.problem.questions
         self.readings = {q.quantity: xs for q in numeric if (xs := typed.readings(answers.get(q.name)))}
         self.written = dict(self.problem.given)
         self.sound = {*self.problem.given, *self.problem.hidden}
@@ -178,8 +179,8 @@ class _Attempt:
         if not typed.is_blank(answer):
             text = printable(str(answer.data if isinstance(answer, Value) else answer))
             mark = replace(mark, given=text, verdict=WRONG)
-            if self.formulas:
-                return _Result(*self.formulas.mark(quantity, answer, mark))
+            if self.checker.formulas:
+                return _Result(*self.checker.formulas.mark(quantity, answer, mark, self.wrong_formulas))
         results = {x: self._judge(question, x, mark) for x in self.readings.get(quantity, ())}
         if not results:
             if mark.verdict == WRONG:

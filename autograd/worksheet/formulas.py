@@ -86,13 +86,13 @@ class FormulaKey:
 
     @cached_property
     def values(self) -> dict[Quantity, Array]:
-        return {q: np.array([point[q] for point in self.points]) for q in self.problem.names if q.kind != UPDATE}
+        return {q: np.array([point[q] for point in self.points]) for q in self.problem.names}
 
     @cached_property
     def patterns(self) -> dict[Quantity, str]:
         """How each name may be typed. A δ may also be typed as ∂L/∂z."""
         n, problem, patterns = Notation(), self.problem, {}
-        for quantity in self.values:
+        for quantity in (q for q in problem.names if q.kind != UPDATE):
             names = {problem.symbol(n, quantity)}
             if quantity.kind == GRADIENT:
                 names.add(problem.derivative(n, quantity.node))
@@ -102,7 +102,7 @@ class FormulaKey:
     def usable(self, wanted: Quantity) -> list[Quantity]:
         """The names that an answer may use: not the asked one, nor any that is found from it."""
         later = set(between([wanted.node], self.problem.root))
-        return [q for q in self.values if q.kind == VALUE or (q.node in later and q != wanted)]
+        return [q for q in self.patterns if q.kind == VALUE or (q.node in later and q != wanted)]
 
     def evaluate(self, wanted: Quantity, text: str) -> Any:
         """An array, or a float if the text has no names, or NaN if it has no value. It may raise Unreadable."""
@@ -126,9 +126,6 @@ class FormulaKey:
             gaps = share * abs(expected - self.start(wanted)[:count]) + TINY
             return (abs(np.resize(values, count) - expected) <= gaps).all(axis=-1)
 
-    def right(self, wanted: Quantity) -> Array:
-        return np.array([point[wanted] for point in self.points])
-
     @cached_property
     def _carried(self) -> list[CarriedSlips]:
         return [CarriedSlips(self.problem, self.steps, point, ()) for point in self.points[:SLIP_POINTS]]
@@ -137,44 +134,41 @@ class FormulaKey:
         """Each wrong formula's values at the first few points, with the slips that lead to it, commonest first."""
         table = np.transpose([own.results[wanted] for own in self._carried])
         found: dict[tuple[float, ...], list[Any]] = {}
-        is_wrong = np.isfinite(table).all(axis=1) & table.any(axis=1) & ~self.agrees(wanted, self.right(wanted), table)
+        is_wrong = np.isfinite(table).all(axis=1) & table.any(axis=1) & ~self.agrees(wanted, self.values[wanted], table)
         for k in np.flatnonzero(is_wrong):
             found.setdefault(tuple(float(f"{x:.10g}") for x in table[k]), []).append(k)
         return [(table[fitting[0]].tolist(), self._carried[0].slips(fitting, wanted)) for fitting in found.values()]
 
+    def mark(
+        self, quantity: Quantity, answer: Any, wrong: Mark, mistakes: dict[Quantity, Array]
+    ) -> tuple[Mark, Evidence]:
+        """A name stands for its right value, and a wrong formula that is written out follows.
 
-class FormulaAttempt:
-    """One student's formulas. A name stands for its right value, and a wrong formula that is written out follows."""
-
-    def __init__(self, key: FormulaKey) -> None:
-        self.key, self.problem = key, key.problem
-        self.wrong: dict[Quantity, Array] = {}
-
-    def mark(self, quantity: Quantity, answer: Any, wrong: Mark) -> tuple[Mark, Evidence]:
-        """`wrong` is the Mark so far, whose verdict is "wrong"."""
+        `wrong` is the Mark so far. `mistakes` has the values of the student's wrong formulas, and may gain this one's.
+        """
         tested = set(wrong.skills)
         lost = Evidence(tested, tested, is_mistake=True)
         try:
-            values = self.key.evaluate(quantity, str(answer))
+            values = self.evaluate(quantity, str(answer))
         except expressions.Unreadable as error:
             return replace(wrong, advice=str(error), is_unreadable=True), lost
-        agrees = partial(self.key.agrees, quantity, values, text=str(answer))
-        if agrees(self.key.right(quantity)):
+        agrees = partial(self.agrees, quantity, values, text=str(answer))
+        if agrees(self.values[quantity]):
             return replace(wrong, verdict=RIGHT), Evidence(tested)
         if np.ndim(values) == 0:
             return replace(wrong, advice=ONLY_A_NUMBER), lost
-        causes = self._causes(quantity, agrees) if (values != self.key.start(quantity)).any() else ""
-        self.wrong[quantity] = values
+        causes = self._causes(quantity, agrees, mistakes) if (values != self.start(quantity)).any() else ""
+        mistakes[quantity] = values
         if causes:
             return replace(wrong, verdict=FOLLOWS, advice=f"This follows from your {causes}."), Evidence(tested)
-        slips = next((own for expected, own in self.key.slips(quantity) if agrees(expected)), [])
+        slips = next((own for expected, own in self.slips(quantity) if agrees(expected)), [])
         names, advice = told(slips)
         return replace(wrong, slips=names, advice=advice), lost
 
-    def _causes(self, quantity: Quantity, agrees: Callable[[Array], Any]) -> str:
+    def _causes(self, quantity: Quantity, agrees: Callable[[Array], Any], mistakes: dict[Quantity, Array]) -> str:
         """The student's wrong formulas, if the right step leads from them to this one."""
         known = {q: x for q, x in self.problem.numbers.items() if q.kind == VALUE or q in self.problem.blank}
         working = Working(self.problem, quantity, known)
-        if not agrees(np.resize(working.at(self.key.values | self.wrong), len(self.key.points))):
+        if not agrees(np.resize(working.at(self.values | mistakes), len(self.points))):
             return ""
-        return " and ".join(self.problem.names[q] for q in self.wrong if q in working.uses)
+        return " and ".join(self.problem.names[q] for q in mistakes if q in working.uses)

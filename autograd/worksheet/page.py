@@ -93,13 +93,14 @@ def practice_page(sheet: SheetContent) -> str:
                 next_frame.texts.append((place["cell"], place["prefix"] + n.numeral(entry.answer)))
             if key:
                 place["start"] = key.start(entry.quantity).tolist()
-                replies: list[Any] = [(key.right(entry.quantity).tolist(), (None, ""))]
+                replies: list[Any] = [(key.values[entry.quantity].tolist(), (None, ""))]
                 replies += [(values, told(slips)) for values, slips in key.slips(entry.quantity)]
             else:
                 replies = [(list(reply[:3]), reply[3:]) for reply in tables[entry.name]]
             place["replies"] = [(said.setdefault(words, len(said)), test) for test, words in replies]
-    for name, values in zip(part["names"], key.values.values() if key else ()):
-        name["values"] = values.tolist()
+    if key:
+        for name, quantity in zip(part["names"], key.patterns):
+            name["values"] = key.values[quantity].tolist()
     data: dict[str, Any] = {"id": sheet.fingerprint, "parts": [part], "skills": list(sheet.checker.weights)}
     data |= {"noSlip": NO_SLIP, "onlyANumber": formulas.ONLY_A_NUMBER, "transposed": ([TRANSPOSED], TRANSPOSED_ADVICE)}
     data |= {"said": list(said), "tiny": formulas.TINY, "rough": formulas.ROUGH, "rounded": formulas.ROUNDED}
