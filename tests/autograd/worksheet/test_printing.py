@@ -134,3 +134,10 @@ def test_a_sheet_is_saved_as_the_same_page_every_time(tmp_path):
         worksheet(total([Value(k + 1, name) for k, name in enumerate("abcde")]), tmp_path / "sheet.html")
         pages.add((tmp_path / "sheet.html").read_bytes())
     assert len(pages) == 1
+
+
+def test_a_gradient_is_asked_for_as_a_fraction_even_if_the_results_name_has_a_space(tmp_path):
+    y = Value(2, "w") ** 2
+    y.label = "my loss"
+    worksheet(y, tmp_path / "q.tex", ask="gradients")
+    assert r"\frac{\partial" in (tmp_path / "q.tex").read_text("utf-8")
