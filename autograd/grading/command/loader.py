@@ -5,23 +5,13 @@ import __future__
 
 import ast
 import builtins
-import re
 import sys
 from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
 
 from autograd.grading.checks.running import STUDENT_ERRORS, error_text
-from autograd.grading.command.statements import (
-    ANY_CLASS,
-    Cell,
-    Statement,
-    changed_by,
-    names_held,
-    names_in,
-    read_cells,
-    statements_of,
-)
+from autograd.grading.command.statements import Statement, read_files
 
 MODULE_PREFIX = "student_file_"  # each file runs as a module of such a name, so it cannot replace a real one
 
@@ -34,31 +24,7 @@ class Project:
     """One student's files, which may import each other."""
 
     def __init__(self, code: dict[str, bytes]) -> None:
-        cells = {name: list(read_cells(name, content)) for name, content in code.items()}
-        for cell in [cell for own in cells.values() for cell in own if cell.writes and cell.writes not in code]:
-            cells[cell.writes] = list(read_cells(cell.writes, cell.source.encode()))
-        self.files = [CodeFile(self, name, own, k) for k, (name, own) in enumerate(cells.items())]
-        self._find_changes([statement for file in self.files for statement in file.statements])
-
-    def _find_changes(self, statements: list[Statement]) -> None:
-        functions: dict[str, list[ast.stmt]] = {}
-        aliases: dict[str, set[str]] = {ANY_CLASS: {name for statement in statements for name in statement.classes}}
-        own_attributes = set()
-        for node in filter(None, (statement.node for statement in statements)):
-            if isinstance(node, ast.FunctionDef):
-                functions.setdefault(node.name, []).append(node)
-            for method in node.body if isinstance(node, ast.ClassDef) else []:
-                functions.setdefault(f"{getattr(node, 'name', '')}.{getattr(method, 'name', '')}", []).append(method)
-                own_attributes |= set(re.findall(r"\bself\.(\w+)(?=[^=\n(]*=)", ast.unparse(method)))
-            if isinstance(node, ast.ImportFrom) and node.names[0].asname:
-                aliases.setdefault(node.names[0].asname, set()).add(node.names[0].name)
-            if isinstance(node, ast.Assign) and not isinstance(node.value, ast.Call):  # V = Value
-                for name in {name for target in node.targets for name in names_in(target)}:
-                    aliases.setdefault(name, set()).update(names_held(node.value) & aliases[ANY_CLASS])
-        for statement in statements:
-            if statement.node:
-                changed = changed_by(statement.node, functions, own_attributes)
-                statement.changes = changed.union(*(aliases.get(name, ()) for name in changed))
+        self.files = [CodeFile(self, name, own, k) for k, (name, own) in enumerate(read_files(code).items())]
 
     def load(self, file: CodeFile, name: str) -> Any:
         """A class as it stands once all the files have run. Another file may add to it, or to a class that it uses."""
@@ -84,13 +50,13 @@ class Project:
 
 
 class CodeFile:
-    def __init__(self, project: Project, name: str, cells: list[Cell], number: int) -> None:
+    def __init__(self, project: Project, name: str, statements: list[Statement], number: int) -> None:
         self.project, self.path = project, PurePosixPath(name)
         self.module_path: tuple[str, ...] = ()
         if self.path.suffix == ".py":
             self.module_path = self.path.parts[:-1] if self.path.stem == "__init__" else self.path.with_suffix("").parts
-        self.statements = [statement for cell in cells for statement in statements_of(cell)]
-        self.errors = [cell.error for cell in cells if cell.error]
+        self.statements = statements
+        self.errors = list(dict.fromkeys(x.error for x in statements if x.error))
         self.failed: dict[str, str] = {}  # the names whose statements raised, each with the reason
         self._results: dict[Statement, dict[str, Any]] = {}  # what each statement that has run has set
         module = sys.modules[f"{MODULE_PREFIX}{number}"] = ModuleType(f"{MODULE_PREFIX}{number}")

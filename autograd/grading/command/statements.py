@@ -18,9 +18,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
-ANY_CLASS = "__class__"  # what is changed through type(x) or x.__class__
+_ANY_CLASS = "__class__"  # what is changed through type(x) or x.__class__
 _DEFINITION = re.compile(r"^(class|def)\s+(\w+)", re.MULTILINE)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _CONTAINER_METHODS = {"append", "extend", "insert", "update", "add", "setdefault"}
@@ -29,11 +28,12 @@ _CONTAINER_METHODS = {"append", "extend", "insert", "update", "add", "setdefault
 @dataclass(eq=False)
 class Statement:
     place: str
-    node: ast.stmt | None  # None where a cell cannot be run
-    sets: set[str]
+    node: ast.stmt | None = None  # None where a cell cannot be run
+    sets: set[str] = field(default_factory=set)
     classes: dict[str, ast.ClassDef | None] = field(default_factory=dict)  # those that it defines
-    changes: set[str] = field(default_factory=set)  # see `changed_by`
+    changes: set[str] = field(default_factory=set)  # see `_changed_by`
     error: str = ""
+    writes: dict[str, bytes] = field(default_factory=dict)  # the file that %%writefile makes
 
     @cached_property
     def reads(self) -> set[str]:
@@ -54,15 +54,13 @@ class Statement:
         return names - (names_in(self.node.target) if isinstance(self.node, ast.For) else set())
 
 
-def statements_of(cell: Cell) -> Iterator[Statement]:
-    if cell.may_have_run:
-        yield Statement(
-            cell.place, None, set(), {}, set(re.findall(r"\w+", cell.source.partition("\n")[0])), cell.error
-        )
-    for kind, name in _DEFINITION.findall(cell.source) if cell.error else []:
-        yield Statement(cell.place, None, {name}, {name: None} if kind == "class" else {}, error=cell.error)
-    for node in cell.body:
-        yield from _statements(cell.place, node)
+def read_files(code: dict[str, bytes]) -> dict[str, list[Statement]]:
+    """The statements of each of a student's files, and of each file that their notebooks write."""
+    files = {name: list(_read(name, content)) for name, content in code.items()}
+    written = {name: content for own in files.values() for x in own for name, content in x.writes.items()}
+    files |= {name: list(_read(name, content)) for name, content in written.items() if name not in code}
+    _find_changes([statement for own in files.values() for statement in own])
+    return files
 
 
 def _statements(place: str, node: ast.stmt) -> Iterator[Statement]:
@@ -73,7 +71,7 @@ def _statements(place: str, node: ast.stmt) -> Iterator[Statement]:
             yield Statement(place, single, _names_set(single))
     elif isinstance(node, ast.If) and re.fullmatch("__name__ == '__main__'", ast.unparse(node.test)):
         for inner in node.body:
-            yield from _statements(place, inner)
+            yield from _following_magic(place, inner)
     else:
         classes = [x for x in _at_top_level(node) if isinstance(x, ast.ClassDef)]
         yield Statement(place, node, _names_set(node), {x.name: x for x in classes})
@@ -105,12 +103,33 @@ def names_in(node: ast.AST, leaving_out: Container[ast.AST] = ()) -> set[str]:
     return {x.id if isinstance(x, ast.Name) else x.attr for x in parts}
 
 
-def names_held(node: ast.AST) -> set[str]:
+def _names_held(node: ast.AST) -> set[str]:
     """The names and attributes that some code uses other than by calling them."""
     return names_in(node, {x.func for x in ast.walk(node) if isinstance(x, ast.Call)})
 
 
-def changed_by(node: ast.stmt, functions: Mapping[str, list[ast.stmt]], own_attributes: Container[str]) -> set[str]:
+def _find_changes(statements: list[Statement]) -> None:
+    functions: dict[str, list[ast.stmt]] = {}
+    aliases: dict[str, set[str]] = {_ANY_CLASS: {name for statement in statements for name in statement.classes}}
+    own_attributes = set()
+    for node in filter(None, (statement.node for statement in statements)):
+        if isinstance(node, ast.FunctionDef):
+            functions.setdefault(node.name, []).append(node)
+        for method in node.body if isinstance(node, ast.ClassDef) else []:
+            functions.setdefault(f"{getattr(node, 'name', '')}.{getattr(method, 'name', '')}", []).append(method)
+            own_attributes |= set(re.findall(r"\bself\.(\w+)(?=[^=\n(]*=)", ast.unparse(method)))
+        if isinstance(node, ast.ImportFrom) and node.names[0].asname:
+            aliases.setdefault(node.names[0].asname, set()).add(node.names[0].name)
+        if isinstance(node, ast.Assign) and not isinstance(node.value, ast.Call):  # V = Value
+            for name in {name for target in node.targets for name in names_in(target)}:
+                aliases.setdefault(name, set()).update(_names_held(node.value) & aliases[_ANY_CLASS])
+    for statement in statements:
+        if statement.node:
+            changed = _changed_by(statement.node, functions, own_attributes)
+            statement.changes = changed.union(*(aliases.get(name, ()) for name in changed))
+
+
+def _changed_by(node: ast.stmt, functions: Mapping[str, list[ast.stmt]], own_attributes: Container[str]) -> set[str]:
     """The names of the things that a statement may change.
 
     `functions` has the student's functions, and their methods as "Class.method". `own_attributes` are those that some
@@ -130,7 +149,7 @@ def changed_by(node: ast.stmt, functions: Mapping[str, list[ast.stmt]], own_attr
             may_set_any |= isinstance(part, _FUNCTIONS)  # a library's decorator may do anything
     changed = set()
     for code in run:
-        held |= names_held(code)
+        held |= _names_held(code)
         for part in ast.walk(code):
             for name in _function_names(part):
                 run += [function for function in functions.get(name, []) if function not in run]
@@ -166,7 +185,7 @@ def _owners(target: ast.expr) -> set[str]:
         case ast.Subscript(owner):
             return _owners(owner)
         case ast.Call(ast.Name("type")):
-            return {ANY_CLASS}
+            return {_ANY_CLASS}
     return set()
 
 
@@ -180,16 +199,7 @@ _RUN_APART = {
 }  # fmt: skip
 
 
-class Cell(NamedTuple):
-    place: str  # the file, and in a notebook the cell
-    source: str
-    body: list[ast.stmt]
-    error: str = ""  # why it has no body
-    may_have_run: bool = False  # in spite of that error
-    writes: str = ""  # the name of the file that %%writefile makes of its source
-
-
-def read_cells(name: str, content: bytes) -> Iterator[Cell]:
+def _read(name: str, content: bytes) -> Iterator[Statement]:
     """A script is one cell."""
     is_notebook = name.lower().endswith(".ipynb")
     try:
@@ -199,12 +209,14 @@ def read_cells(name: str, content: bytes) -> Iterator[Cell]:
         else:
             sources = {name: decode_source(content)}
     except (ValueError, SyntaxError, LookupError, TypeError, AttributeError) as error:
-        yield Cell(name, "", [], f"{name} cannot be read as {'a notebook' if is_notebook else 'Python'}: {error}")
+        yield Statement(name, error=f"{name} cannot be read as {'a notebook' if is_notebook else 'Python'}: {error}")
     else:
-        yield from (_cell(place, source) for place, source in sources.items())
+        for place, source in sources.items():
+            linecache.cache[place] = (len(source), None, source.splitlines(keepends=True), place)  # for error messages
+            yield from _parse(place, source)
 
 
-def _cell(place: str, source: str) -> Cell:
+def _parse(place: str, source: str) -> Iterator[Statement]:
     try:
         try:
             body = ast.parse(source).body
@@ -215,28 +227,36 @@ def _cell(place: str, source: str) -> Cell:
             blank_lines = source[: -len(source.lstrip())].count("\n")  # which it removes
             body = ast.parse("\n" * blank_lines + python).body
     except (SyntaxError, ValueError) as error:
-        return Cell(
-            place, source, [], f"syntax error in {place}, line {getattr(error, 'lineno', '?')}: {error.args[0]}"
-        )
-    linecache.cache[place] = (len(source), None, source.splitlines(keepends=True), place)  # for error messages
-    match _magic(body[0]) if body else None:
-        case [magic, _, inner] if magic in _RUN_AS_PYTHON:
-            return _cell(place, f"\n{inner}")
-        case [magic, line, inner] if magic in _WRITE_A_FILE and line.endswith(".py"):
-            return Cell(place, inner, [], writes=line.split()[-1])
-        case [magic, _, _] if magic not in _RUN_APART | _WRITE_A_FILE:
-            return Cell(place, source, [], f"{place} begins with %%{magic}, whose effect is not known", True)
-    return Cell(place, source, [inner for node in body for inner in _without_magic(place, node)])
+        reason = f"syntax error in {place}, line {getattr(error, 'lineno', '?')}: {error.args[0]}"
+        yield from _not_run(place, source, reason, set())
+    else:
+        for node in body:
+            yield from _following_magic(place, node)
 
 
-def _without_magic(place: str, node: ast.stmt) -> list[ast.stmt]:
+def _not_run(place: str, source: str, error: str, changes: set[str]) -> Iterator[Statement]:
+    """Code that cannot be run stands for whatever it seems to define, so that no older definition is graded."""
+    yield Statement(place, changes=changes, error=error)
+    for kind, name in _DEFINITION.findall(source):
+        yield Statement(place, None, {name}, {name: None} if kind == "class" else {}, error=error)
+
+
+def _following_magic(place: str, node: ast.stmt) -> Iterator[Statement]:
     match _magic(node):
         case ["time", line]:
-            return _cell(place, "\n" * (node.lineno - 1) + line).body
+            yield from (x for x in _parse(place, "\n" * (node.lineno - 1) + line) if x.node)
         case ["run", line] if line.endswith(".py"):
             star = ast.ImportFrom(PurePosixPath(line.split()[-1]).stem, [ast.alias("*")], 0)
-            return [ast.copy_location(star, node)]
-    return [node]
+            yield from _statements(place, ast.copy_location(star, node))
+        case [magic, _, inner] if magic in _RUN_AS_PYTHON:
+            yield from _parse(place, "\n" * node.lineno + inner)
+        case [magic, line, inner] if magic in _WRITE_A_FILE and line.endswith(".py"):
+            yield Statement(place, writes={line.split()[-1]: inner.encode()})
+        case [magic, line, inner] if magic not in _RUN_APART | _WRITE_A_FILE:
+            error = f"{place} begins with %%{magic}, whose effect is not known"
+            yield from _not_run(place, inner, error, set(re.findall(r"\w+", f"{magic} {line}")))
+        case _:
+            yield from _statements(place, node)
 
 
 def _magic(node: ast.stmt) -> list[str] | None:

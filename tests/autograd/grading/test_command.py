@@ -64,6 +64,8 @@ FULL_MARKS = {
         "try: import absent as math\nexcept ImportError:\n    !pip install a\n    import math",
         RIGHT.replace("import math", ""),
     ),
+    "timed in main.ipynb": notebook(NO_TANH, TANH, "if __name__ == '__main__':\n    %time Value.tanh = tanh"),
+    "exported.py": f"get_ipython().run_cell_magic('time', '', {NO_TANH!r})\n{TANH}Value.tanh = tanh\n",
     "disabled.ipynb": notebook(RIGHT, "%%script false --no-raise-error\n" + WRONG),
     "function.py": f"{WITHOUT_SWEEP}    def _backward(self): self.rule()\nif True:\n    pass\ndef backprop"
     + SWEEP.replace("\n    ", "\n"),
