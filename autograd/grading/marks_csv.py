@@ -21,6 +21,7 @@ from autograd.grading.downloads import is_earlier
 from autograd.grading.names import loose_key
 
 Row = Mapping[str, Any]  # by the name of the column. None is an empty cell, and "attempt" is not shown
+_FIRST_COLUMNS = ("student", "id", "late", "score", "override")  # of either grader's table
 _IDENTITY = ("student", "id", "version")  # these say whose row it is, and are only ever filled in
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d{1,6})?")
 
@@ -76,7 +77,7 @@ class MarksFile:
             if k is not None:
                 self._check(k, new)
 
-    def update(self, columns: Sequence[str], rows: Sequence[Row], absent: Container[str] = ()) -> None:
+    def update(self, own_columns: Sequence[str], rows: Sequence[Row], absent: Container[str] = ()) -> None:
         """A score is not replaced by none, or by an earlier attempt's. An `absent` student only gains a row."""
         for new, k in zip(rows, self._find(rows)):
             owner, attempt = hash_of(loose_key(new["id"]).encode())[:16], new["attempt"]
@@ -100,7 +101,7 @@ class MarksFile:
             cells = {name: x for name, x in cells.items() if name not in _IDENTITY or not self.rows[k].get(name)}
             self.rows[k] |= cells
             self._ours[k] |= set(cells)
-        self._write([name for name in columns if name not in self.table.names])
+        self._write([name for name in (*_FIRST_COLUMNS, *own_columns) if name not in self.table.names])
 
     def _find(self, rows: Sequence[Row]) -> list[int | None]:
         """Where each student's row is. A spreadsheet may have changed a name, as it turns 007 into 7."""

@@ -13,8 +13,7 @@ from autograd.grading.downloads import Submission
 from autograd.grading.feedback import FeedbackFolder
 from autograd.grading.marks_csv import MarksFile
 
-RESULTS = ["late", "score", *ENGINE_WEIGHTS, "network", "mistakes", "notes", "file", "feedback"]
-COLUMNS = ["student", "id", *RESULTS[:2], "override", *RESULTS[2:]]
+COLUMNS = [*ENGINE_WEIGHTS, "network", "mistakes", "notes", "file", "feedback"]  # after those that every table has
 DIGEST_FILE = "chainrule-marks.sha256"  # among the feedback of a table in format 1: the hash of that table, as written
 _NOT_OF_ONE_OPERATION = SWEEP_MISTAKES | SHARING_MISTAKES | {"not seeded", "backward misnamed", "equal nodes"}
 
@@ -30,7 +29,7 @@ def open_outputs(path: Path, submissions: list[Submission]) -> tuple[MarksFile, 
     table = MarksFile(path, "mistakes", lambda row: row if is_as_written else ())
     feedback = FeedbackFolder(feedback_folder(path), {x.label: x for x in submissions})
     feedback.check()
-    table.check([dict.fromkeys(RESULTS) | {"student": x.student, "id": x.id} for x in submissions])
+    table.check(list(map(_empty_row, submissions)))
     return table, feedback
 
 
@@ -58,24 +57,20 @@ def notes_of(result: Result) -> list[str]:
     return notes
 
 
+def _empty_row(own: Submission) -> dict[str, Any]:
+    return {"student": own.student, "id": own.id} | dict.fromkeys(["late", "score", *COLUMNS])
+
+
 def _row(result: Result, feedback: str) -> dict[str, Any]:
     """What could not be graded is left empty. Whether it earns 0 is for the teacher to say."""
-    engine, network = best(result, "engine"), best(result, "network")
-    failures = [failure for entry in (engine, network) if entry for failure in entry["report"]["failures"]]
-    scores = [None] * (1 + len(ENGINE_WEIGHTS))
+    own, engine, network = result.submission, best(result, "engine"), best(result, "network")
+    row = _empty_row(own) | {"late": own.late, "attempt": own.attempt, "feedback": feedback}
     if engine:
-        scores = [engine["report"]["score"], *engine["report"]["skills"].values()]
-    cells = [
-        result.submission.late,
-        *scores,
-        network["report"]["score"] if network else None,
-        "; ".join(map(_in_brief, failures)),
-        "; ".join(notes_of(result)),
-        engine["file"] if engine else None,
-        feedback,
-    ]
-    own = result.submission
-    return {"student": own.student, "id": own.id, "attempt": own.attempt} | dict(zip(RESULTS, cells))
+        row |= {"score": engine["report"]["score"], **engine["report"]["skills"], "file": engine["file"]}
+    if network:
+        row["network"] = network["report"]["score"]
+    failures = [failure for entry in (engine, network) if entry for failure in entry["report"]["failures"]]
+    return row | {"mistakes": "; ".join(map(_in_brief, failures)), "notes": "; ".join(notes_of(result))}
 
 
 def _in_brief(failure: dict[str, Any]) -> str:

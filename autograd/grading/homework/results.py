@@ -105,20 +105,7 @@ class ClassResults:
         """
         format = format_of(path, ["csv", "png", "svg", "pdf"])
         if format == "csv":
-            skills = list(self._mean_skills())
-            columns = [
-                "student",
-                "id",
-                "late",
-                "score",
-                "override",
-                *skills,
-                "status",
-                "slips",
-                "notes",
-                "uploader",
-                "version",
-            ]
+            columns = [*self._mean_skills(), "status", "slips", "notes", "uploader", "version"]
             absent = {student for student in self.missing if student not in self._problems_of}
             MarksFile(path, "status", self._as_in_format_1).update(columns, list(map(self._row, self.students)), absent)
         else:
