@@ -101,10 +101,10 @@ def _run(options: argparse.Namespace) -> None:
 def _print_summary(results: list[Result]) -> None:
     scores = []
     for result in results:
-        if engine := marks.best(result, "engine"):
-            scores.append(engine["report"]["score"])
+        if engine := result.best.get("engine"):
+            scores.append(engine["score"])
         else:
-            notes = "; ".join(map(printable, marks.notes_of(result)))
+            notes = "; ".join(map(printable, result.notes))
             print(f"not graded: {printable(result.submission.student)}: {notes}")
     median = f", with a median score of {statistics.median(scores):.2f}" if scores else ""
     print(f"graded {len(scores)} of {len(results)} submissions{median}")

@@ -33,28 +33,13 @@ def open_outputs(path: Path, submissions: list[Submission]) -> tuple[MarksFile, 
     return table, feedback
 
 
-def best(result: Result, part: str) -> dict[str, Any] | None:
-    """Of the files that define an engine, or a network, the one that scored most. The rest are usually drafts."""
-    graded = [entry for entry in result.graded if entry["part"] == part]
-    return max(graded, key=lambda entry: entry["report"]["score"], default=None)
-
-
 def save(results: list[Result], path: Path) -> None:
     """The table is read again, since the teacher may have edited it during the grading."""
     table, feedback = open_outputs(path, [result.submission for result in results])
     by_label, folder = {result.submission.label: result for result in results}, feedback_folder(path).name
     table.update(COLUMNS, [_row(x, f"{folder}/{feedback.names[x.submission.label]}") for x in results])
-    graded = {label for label, result in by_label.items() if best(result, "engine")}
+    graded = {label for label, result in by_label.items() if "engine" in result.best}
     feedback.fill({label: _feedback(result) for label, result in by_label.items()}, graded)
-
-
-def notes_of(result: Result) -> list[str]:
-    notes = list(dict.fromkeys(result.notes))
-    for part in ("engine", "network"):
-        scores = [f"{x['file']} {x['report']['score']:g}" for x in result.graded if x["part"] == part]
-        if len(scores) > 1:
-            notes.append(f"several files define the {part}, and the best counts: {', '.join(scores)}")
-    return notes
 
 
 def _empty_row(own: Submission) -> dict[str, Any]:
@@ -63,14 +48,14 @@ def _empty_row(own: Submission) -> dict[str, Any]:
 
 def _row(result: Result, feedback: str) -> dict[str, Any]:
     """What could not be graded is left empty. Whether it earns 0 is for the teacher to say."""
-    own, engine, network = result.submission, best(result, "engine"), best(result, "network")
+    own = result.submission
     row = _empty_row(own) | {"late": own.late, "attempt": own.attempt, "feedback": feedback}
-    if engine:
-        row |= {"score": engine["report"]["score"], **engine["report"]["skills"], "file": engine["file"]}
-    if network:
-        row["network"] = network["report"]["score"]
-    failures = [failure for entry in (engine, network) if entry for failure in entry["report"]["failures"]]
-    return row | {"mistakes": "; ".join(map(_in_brief, failures)), "notes": "; ".join(notes_of(result))}
+    if engine := result.best.get("engine"):
+        row |= {"score": engine["score"], **engine["skills"], "file": engine["file"]}
+    if network := result.best.get("network"):
+        row["network"] = network["score"]
+    failures = [failure for report in result.best.values() for failure in report["failures"]]
+    return row | {"mistakes": "; ".join(map(_in_brief, failures)), "notes": "; ".join(result.notes)}
 
 
 def _in_brief(failure: dict[str, Any]) -> str:
@@ -82,10 +67,8 @@ def _in_brief(failure: dict[str, Any]) -> str:
 
 def _feedback(result: Result) -> str:
     sections = [f"Feedback for {result.submission.student}"]
-    if not best(result, "engine"):
+    if "engine" not in result.best:
         sections.append("Your engine could not be graded.")
-    sections += [f"Note: {note}" for note in notes_of(result)]
-    for part in ("engine", "network"):
-        if entry := best(result, part):
-            sections.append(f"---- Your {part}, from {entry['file']}\n\n{entry['text']}")
+    sections += [f"Note: {note}" for note in result.notes]
+    sections += [f"---- Your {part}, from {report['file']}\n\n{report['text']}" for part, report in result.best.items()]
     return "\n\n".join(sections) + "\n"

@@ -35,7 +35,7 @@ class Result(NamedTuple):
     """What became of one submission."""
 
     submission: Submission
-    graded: list[dict[str, Any]]  # each has "part", "file", "text" and "report"
+    best: dict[str, dict[str, Any]]  # for "engine" and "network", if graded: its report, with its "file" and "text"
     notes: list[str]  # what could not be graded, and why
 
 
@@ -53,7 +53,7 @@ def grade_all(submissions: list[Submission], settings: worker.Settings, jobs: in
 def _grade(context: Any, settings: worker.Settings, stop: threading.Event, submission: Submission) -> Result:
     code, problems = _read_code(submission)
     if not code:
-        return Result(submission, [], [*submission.notes, *problems])
+        return Result(submission, {}, list(dict.fromkeys([*submission.notes, *problems])))
     with TemporaryDirectory(prefix="chainrule-grade-", ignore_cleanup_errors=True) as temporary:
         folder, log = Path(temporary, "work"), Path(temporary, "log")
         folder.mkdir()
@@ -72,7 +72,14 @@ def _grade(context: Any, settings: worker.Settings, stop: threading.Event, submi
         places = [f", while running {message['running']}" for message in messages if "running" in message]
         ending = f"the code ended its process, with exit code {process.exitcode}"
         notes.append(f"stopped at {limit}{''.join(places[-1:])}" if limit else ending)
-    return Result(submission, [message for message in messages if "report" in message], notes)
+    result = Result(submission, {}, list(dict.fromkeys(notes)))
+    for part in ("engine", "network"):
+        if reports := [message for message in messages if message.get("part") == part]:
+            result.best[part] = max(reports, key=lambda report: report["score"])  # the rest are usually drafts
+        if len(reports) > 1:
+            scores = ", ".join(f"{report['file']} {report['score']:g}" for report in reports)
+            result.notes.append(f"several files define the {part}, and the best counts: {scores}")
+    return result
 
 
 def _watch(process: Any, settings: worker.Settings, stop: threading.Event) -> str:

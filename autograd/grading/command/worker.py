@@ -115,7 +115,7 @@ def _grade_each(project: Project, part: str, settings: Settings, record: Callabl
         except LoadError as error:
             record(note=str(error))
         else:
-            record(part=part, file=str(file.path), text=str(report), report=report.to_dict())
+            record(part=part, file=str(file.path), text=str(report), **report.to_dict())
 
 
 def _check_engine(project: Project, settings: Settings, engine: type) -> Report:
