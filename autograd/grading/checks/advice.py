@@ -9,9 +9,9 @@ from autograd.grading.checks.cases import Case, Engine, agree, reference, run
 
 ADVICE = {
     "missing operation": "The class has no {method}.",
-    "missing reflected method": "With a plain number on the left, Python calls {reflected}, and the class has none.",
+    "missing reflected method": "With a plain number on the left, Python calls {called}, and the class has none.",
     "plain number": "{method} must accept a plain number too. Wrap it in a node first.",
-    "misspelt method": "The class has {written}, which is never called. Rename it {wanted}.",
+    "misspelt method": "The class has {written}, which is never called. Rename it {called}.",
     "raises": "The error was raised by {place}.",
     "no result": "{method} gives None. It must end with `return`, and the new node.",
     "no backward": "The class has no backward(), so no gradient can be checked.",
@@ -33,7 +33,7 @@ ADVICE = {
         "nodes. Remove those methods (for a dataclass, pass eq=False), or keep id(node) in the set."
     ),
     "wrong value": "The forward computation of {operation} is wrong.",
-    "operands swapped": "{reflected}(self, other) must compute other {operation} self, and not self {operation} other.",
+    "operands swapped": "{called}(self, other) must compute other {operation} self, and not self {operation} other.",
     "not seeded": "The output has no gradient: backward() must set self.grad = 1 before it visits the nodes.",
     "gradient not zero": "A new node's .grad must start at 0.",
     "graph cut": (
@@ -64,8 +64,6 @@ ADVICE = {
         "node is added only after its inputs."
     ),
 }
-# These affect only one way to call an operation, such as 2 + a. Its other uses may still be right.
-OPERAND_MISTAKES = {"missing reflected method", "plain number", "operands swapped", "exponent"}
 # These spoil the gradients of every operation.
 SWEEP_MISTAKES = {"no backward", "sweep does nothing", "gradient not zero", "order reversed"}
 # These spoil the gradients wherever a computed node is used twice.

@@ -219,9 +219,8 @@ class _Grader:
         is_harmless = cause.mistake == "arriving gradient" or (
             cause.mistake == "overwritten" and not self.engine.is_reversed
         )
-        is_elsewhere = cause.mistake in advice.OPERAND_MISTAKES | advice.SHARING_MISTAKES or _convenience_in(
-            cause.expression
-        )
+        # A mistake in one way to call an operation, such as 2 + a, leaves its other uses right.
+        is_elsewhere = cause.mistake in advice.SHARING_MISTAKES or _convenience_in(cause.expression)
         return cause.operation == operation and not is_elsewhere and not (is_last and is_harmless)
 
     def _is_built_from_others(self, case: Case) -> bool:
@@ -244,8 +243,7 @@ class _Grader:
         text = advice.ADVICE[mistake].format(
             operation=case.operation,
             method=OPERATIONS[case.operation],
-            reflected=method,
-            wanted=method,
+            called=method,
             written=self.misspelt.get(method),
             sweep=self.engine.sweep,
             place=theirs.failed_in,
