@@ -6,11 +6,10 @@ import argparse
 import os
 import statistics
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 
 from autograd._core import arguments
-from autograd._display.console import CommandParser, allow_symbols, progress_bar
+from autograd._display.console import CommandParser, allow_symbols
 from autograd._display.files import format_of
 from autograd._display.names import printable
 from autograd.grading.checks.engine import required_operations
@@ -90,9 +89,7 @@ def _run(options: argparse.Namespace) -> None:
         marks.open_outputs(output, submissions)
         scored = ", ".join(" or ".join(choices) for choices in settings.require)
         print(f"scoring {scored}. Other operations get feedback, and cost nothing (see --require)", flush=True)
-        with closing(grade_all(submissions, settings, jobs)) as finished:  # type: ignore[type-var]
-            steps = progress_bar(submissions, "grading", not options.no_progress)
-            results = [result for _, result in zip(steps, finished)]
+        results = grade_all(submissions, settings, jobs, not options.no_progress)
     marks.save(results, output)
     _print_summary(results)
     print(f"wrote {output}, and feedback in {feedback}")

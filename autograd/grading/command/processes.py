@@ -10,10 +10,8 @@ import multiprocessing
 import os
 import threading
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from multiprocessing.connection import wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +20,7 @@ from unittest.mock import patch
 
 import psutil
 
+from autograd._display.console import progress_bar
 from autograd.grading.command import worker
 from autograd.grading.downloads import Submission
 from autograd.grading.hand_ins import MAX_BYTES
@@ -39,15 +38,17 @@ class Result(NamedTuple):
     notes: list[str]  # what could not be graded, and why
 
 
-def grade_all(submissions: list[Submission], settings: worker.Settings, jobs: int) -> Iterator[Result]:
+def grade_all(submissions: list[Submission], settings: worker.Settings, jobs: int, progress: bool) -> list[Result]:
     """One Result for each submission, in order. A thread watches each of the processes."""
     context, stop = _context(), threading.Event()
     # A new Python must not import from the current folder, which may hold a student's random.py or autograd.py.
     with patch.dict(os.environ, PYTHONSAFEPATH="1"), ThreadPoolExecutor(jobs) as pool:
         try:
-            yield from pool.map(partial(_grade, context, settings, stop), submissions)
+            futures = [pool.submit(_grade, context, settings, stop, submission) for submission in submissions]
+            return [future.result() for future in progress_bar(futures, "grading", progress)]
         finally:  # as after Ctrl-C
             stop.set()
+            pool.shutdown(cancel_futures=True)
 
 
 def _grade(context: Any, settings: worker.Settings, stop: threading.Event, submission: Submission) -> Result:
