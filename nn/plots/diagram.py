@@ -21,7 +21,7 @@ from autograd._display.number_format import number
 from autograd._display.style import DARK, LIGHT, NEGATIVE, POSITIVE, blend, plain_text, rough_width
 from autograd.engine import Value
 from autograd.stepping.scene import Rect
-from nn._diagram.layout import Layout, Line, Shape, Spacing, Stack, place_labels, rows_to_show
+from nn._diagram.layout import Layout, Line, Neuron, Shape, Spacing, Stack, Weight, place_labels, rows_to_show
 from nn._model import node_names, shapes
 from nn._model.layered import LayeredModel, standard_layers
 from nn.activations import name_of
@@ -62,44 +62,22 @@ def network(
     texts = _circle_texts(model, layers, x, with_biases=edges == "weights" and not bias)
     input_names = _names_in(x) if inputs is None else _given_names("inputs", inputs, model.nin)
     output_names = [] if outputs is None else _given_names("outputs", outputs, len(layers[-1]))
-    figure = _Figure(layers, texts, edges, bias, _Highlight(layers, highlight))
-    return figure.draw(ax, input_names, output_names)
+    return _Figure(layers, texts, edges, bias, highlight).draw(ax, input_names, output_names)
 
 
-class _Highlight:
-    """The routes from a weight or a neuron to the output. With None, nothing is pale."""
-
-    def __init__(self, layers: list[list[Any]], chosen: Any) -> None:
-        self.is_on = chosen is not None
-        self.weights: set[tuple[int, int, int]] = set()  # a tied weight has several places
-        self.neurons: set[tuple[int, int]] = set()  # where the routes start
-        if chosen is None:
-            return
-        for k, layer in enumerate(layers, 1):
-            for j, neuron in enumerate(layer):
-                places = {(k, j, i) for i, p in enumerate([*neuron.w, neuron.b]) if p is chosen}
-                self.weights |= places
-                if places or neuron is chosen:
-                    self.neurons.add((k, j))
-        if not self.neurons:
-            raise ValueError(
-                "highlight must be one of the model's weights, biases or neurons, "
-                "such as model.layers[0].neurons[0] or its .w[0]"
-            )
-
-    def _is_reached(self, k: int, j: int) -> bool:
-        return any(k > first or (k, j) == (first, start) for first, start in self.neurons)
-
-    def has_circle(self, k: int, j: int) -> bool:
-        return self._is_reached(k, j) or any((k + 1, j) == (later, i) for later, _, i in self.weights)
-
-    def has_edge(self, k: int, j: int, i: int) -> bool:
-        return (k, j, i) in self.weights or self._is_reached(k - 1, i)
-
-    def rows(self, k: int) -> set[int]:
-        """The neurons of column k that must not be left out."""
-        sources = {i for later, _, i in self.weights if later == k + 1}
-        return sources | {j for column, j in self.neurons if column == k}
+def _places_of(chosen: Any, layers: list[list[Any]]) -> tuple[set[Neuron], set[Weight]]:
+    """The neurons at which the highlighted routes start, and the chosen weight's edges. A tied weight has several."""
+    if chosen is None:
+        return set(), set()
+    neurons = {(k, j): neuron for k, layer in enumerate(layers, 1) for j, neuron in enumerate(layer)}
+    weights = {(k, j, i) for (k, j), own in neurons.items() for i, p in enumerate([*own.w, own.b]) if p is chosen}
+    starts = {(k, j) for k, j, _ in weights} | {place for place, neuron in neurons.items() if neuron is chosen}
+    if not starts:
+        raise ValueError(
+            "highlight must be one of the model's weights, biases or neurons, "
+            "such as model.layers[0].neurons[0] or its .w[0]"
+        )
+    return starts, weights
 
 
 class _Edge(NamedTuple):
@@ -112,14 +90,17 @@ class _Edge(NamedTuple):
 
 class _Figure:
     def __init__(
-        self, layers: list[list[Any]], texts: list[list[str]], edges: str | None, bias: bool, highlight: _Highlight
+        self, layers: list[list[Any]], texts: list[list[str]], edges: str | None, bias: bool, highlight: Any
     ) -> None:
-        self.layers, self.edges, self.highlight = layers, edges, highlight
+        self.layers, self.edges = layers, edges
+        self.starts, self.chosen = _places_of(highlight, layers)
+        self.sources = {(k - 1, i) for k, _, i in self.chosen}
+        self.reached = set(self.starts)  # `_edges_into` adds the later neurons on the routes
         self.sizes = [len(column) for column in texts]
         self.label_size = NAME_SIZE - 1 if edges == "names" else NUMBER_SIZE
         self.texts: list[dict[int, str]] = []  # of the circles that are drawn. A bias's input comes after the neurons
         for k, column in enumerate(texts):
-            keep = [j for j in highlight.rows(k) if j < len(column)]
+            keep = [j for layer, j in self.starts | self.sources if layer == k and j < len(column)]
             self.texts.append({j: column[j] for j in rows_to_show(len(column), MAX_ROWS, keep)})
             if bias and k < len(layers) and any(neuron.b is not None for neuron in layers[k]):
                 self.texts[k][len(column)] = "1"
@@ -181,26 +162,28 @@ class _Figure:
         return f"layer {k}{size}\n{_activation_names(self.layers[k - 1])}"
 
     def _edges_into(self, k: int) -> list[_Edge]:
+        """Call it for each layer in turn. The highlight spreads along the edges from the neurons it has reached."""
         found = []
         for j in self.texts[k]:
             if j == self.sizes[k]:  # the input of the next layer's biases
                 continue
             neuron = self.layers[k - 1][j]
             for i in self.texts[k - 1]:
-                is_bias = i == self.sizes[k - 1]
-                p: Value | None = neuron.b if is_bias else neuron.w[i]
+                p: Value | None = neuron.b if i == self.sizes[k - 1] else neuron.w[i]
                 if p is None:
                     continue
                 amount = p.grad if self.edges == "gradients" else p.data
                 label = printable(label_of(p)) if self.edges == "names" else number(amount, 3)
-                is_chosen = (k, j, i) in self.highlight.weights
-                is_lit = is_chosen or (not is_bias and self.highlight.has_edge(k, j, i))
+                is_chosen = (k, j, i) in self.chosen
+                is_lit = is_chosen or (k - 1, i) in self.reached
+                if is_lit:
+                    self.reached.add((k, j))
                 line = self.columns[k - 1].starts[i], self.columns[k].ends[j]
                 found.append(_Edge(line, amount, label, is_lit, is_chosen))
         return found
 
     def _colour(self, colour: str, is_lit: bool, share: float = PALE) -> str:
-        return blend(self.theme.paper, colour, share) if self.highlight.is_on and not is_lit else colour
+        return blend(self.theme.paper, colour, share) if self.starts and not is_lit else colour
 
     def _draw_lines(self, edges: list[_Edge], largest: float) -> None:
         """Dashes show the sign and darkness the highlight, so that the figure reads in black and white."""
@@ -259,12 +242,10 @@ class _Figure:
     def _draw_circles(self, k: int) -> None:
         for j, text in self.texts[k].items():
             is_bias, centre = j == self.sizes[k], self.columns[k].starts[j]
-            if is_bias:
-                fill, is_lit = self.theme.paper, any((later, i) == (k + 1, j) for later, _, i in self.highlight.weights)
-            else:
-                fill, is_lit = self.theme.operation if k else self.theme.input, self.highlight.has_circle(k, j)
+            is_lit = (k, j) in self.reached or (k, j) in self.sources
+            fill = self.theme.paper if is_bias else self.theme.operation if k else self.theme.input
             outline, width = self._colour(self.theme.ink, is_lit), 1.4 if is_lit else 0.8
-            if (k, j) in self.highlight.neurons:
+            if (k, j) in self.starts:
                 outline, width = self.theme.highlight, 2.6
             style: dict[str, Any] = {"fc": self._colour(fill, is_lit), "ec": outline, "ls": "--" if is_bias else "-"}
             self.ax.add_patch(Circle(centre, self.columns[k].neurons[j].width / 2, lw=width, zorder=3, **style))
