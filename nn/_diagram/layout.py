@@ -201,14 +201,14 @@ def _spread(needs: list[float], total: float, most: float) -> list[float]:
     return needs
 
 
-def place_labels(lines: Sequence[Line], sizes: dict[int, Point], obstacles: Sequence[Rect]) -> dict[int, Rect] | None:
-    """A rectangle on lines[n] for each n in `sizes`, which holds widths and heights. None if they do not all fit.
+def place_labels(lines: Sequence[Line], sizes: Sequence[Point], obstacles: Sequence[Rect]) -> list[Rect] | None:
+    """A rectangle on each line, with the width and height in `sizes`. None if they do not all fit.
 
     No label covers another, and it is clear which edge each one belongs to.
 
-    >>> place_labels([((0, 0), (100, 0))], {0: (20, 10)}, obstacles=[])
-    {0: Rect(x=40.0, y=-5.0, width=20, height=10)}
-    >>> place_labels([((0, 0), (100, 0))], {0: (20, 10)}, obstacles=[Rect(0, 0, 100, 100)])
+    >>> place_labels([((0, 0), (100, 0))], [(20, 10)], obstacles=[])
+    [Rect(x=40.0, y=-5.0, width=20, height=10)]
+    >>> place_labels([((0, 0), (100, 0))], [(20, 10)], obstacles=[Rect(0, 0, 100, 100)])
     """
     starts, ends = (np.array(points, float) for points in zip(*lines))
     # Edges cross least near the larger layer. They are evenly spaced at this fraction of the way from it.
@@ -218,7 +218,7 @@ def place_labels(lines: Sequence[Line], sizes: dict[int, Point], obstacles: Sequ
     from_preferred = abs(fractions - (1 - even if left_count < right_count else even))
 
     centres, costs = {}, {}
-    for n, size in sizes.items():
+    for n, size in enumerate(sizes):
         centres[n] = starts[n] + fractions[:, None] * (ends[n] - starts[n])
         others = np.arange(len(lines)) != n
         costs[n] = from_preferred + _cost_of_other_edges(centres[n], size, starts[others], ends[others])
@@ -235,7 +235,7 @@ def place_labels(lines: Sequence[Line], sizes: dict[int, Point], obstacles: Sequ
         placed[n] = Rect(x - width / 2, y - height / 2, width, height)
         for other in costs:
             costs[other][_touches(centres[other], sizes[other], placed[n])] = np.inf
-    return dict(sorted(placed.items()))
+    return [placed[n] for n in sorted(placed)]
 
 
 def _cost_of_other_edges(centres: Array, size: Point, starts: Array, ends: Array) -> Array:

@@ -209,16 +209,14 @@ class _Figure:
         """Label all the edges if there is room. If not, label the highlighted ones, or else only the chosen weight."""
         circles = [*self.columns[k - 1].neurons.values(), *self.columns[k].neurons.values()]
         obstacles = circles + [rect for column in self.columns.values() for rect in column.ellipses]
-        everything = list(range(len(edges)))
-        lit, chosen = [n for n in everything if edges[n].is_lit], [n for n in everything if edges[n].is_chosen]
-        for wanted in (everything, lit, chosen):
+        for wanted in (edges, [edge for edge in edges if edge.is_lit], [edge for edge in edges if edge.is_chosen]):
             if not 0 < len(wanted) <= MAX_LABELLED:
                 continue
-            rivals = everything if wanted is everything else wanted  # a label is not taken for a pale edge's
-            sizes = {rivals.index(n): self._size_of(edges[n].label) for n in wanted}
-            if placed := place_labels([edges[n].line for n in rivals], sizes, obstacles):
-                for position, rect in placed.items():
-                    self._draw_label(edges[rivals[position]], rect)
+            # Only these edges need to be kept clear of, since a label is not taken for a pale edge's.
+            lines, sizes = [edge.line for edge in wanted], [self._size_of(edge.label) for edge in wanted]
+            if rects := place_labels(lines, sizes, obstacles):
+                for edge, rect in zip(wanted, rects):
+                    self._draw_label(edge, rect)
                 return
 
     def _size_of(self, label: str) -> tuple[float, float]:
