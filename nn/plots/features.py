@@ -28,15 +28,7 @@ from nn.plots.common import (
     name_axes,
     panel_axes,
 )
-from nn.plots.regions import (
-    LEGEND_BELOW,
-    RESOLUTION,
-    class_labels,
-    class_threshold,
-    draw_regions,
-    input_limits,
-    scatter_classes,
-)
+from nn.plots.regions import LEGEND_BELOW, RESOLUTION, Classes, classes_of, draw_regions, input_limits, scatter_classes
 
 MAX_PANELS = 32
 
@@ -55,21 +47,21 @@ def feature_space(
     """
     features, given = last_hidden_features(model, X), X
     X, Y = examples_for(model, X, y)
-    names = column_names(given, X.shape[1])
+    names, groups = column_names(given, X.shape[1]), classes_of(model, X, Y, threshold, classes)
     limits = limits or [padded_range(column) for column in features.T]
     ax, (left, right) = panel_axes(ax, 2, 2, (4.5, 4.3))
     if X.shape[1] == 2:
-        draw_regions(model, X, Y, threshold, input_limits(X), names, classes, left).set_title("input space")
+        draw_regions(model, X, input_limits(X), groups, names, left).set_title("input space")
     else:
         shown = X[:, :2] if X.shape[1] > 1 else np.column_stack([X, np.zeros(len(X))])
-        legend(left, scatter_classes(left, shown, *class_labels(Y, model.nout), classes))
+        legend(left, scatter_classes(left, shown, groups))
         name_axes(left, names[:2])
         left.set_title(f"input space ({min(2, X.shape[1])} of {X.shape[1]})")
     names = [node_names.name("a", len(model.layers) - 1, j) for j in range(1, features.shape[1] + 1)]
     if len(names) == 2:
-        draw_regions(model.layers[-1], features, Y, threshold, limits, names, classes, right)
+        draw_regions(model.layers[-1], features, limits, groups, names, right)
     else:
-        _draw_in_3d(model.layers[-1], features, Y, threshold, limits, names, classes, as_3d_axes(right))
+        _draw_in_3d(model.layers[-1], features, limits, groups, names, as_3d_axes(right))
     right.set_title("learned feature space")
     return ax
 
@@ -123,17 +115,11 @@ def last_hidden_features(model: LayeredModel, X: Any) -> Array:
     return features
 
 
-def _draw_in_3d(
-    layer: Any, points: Array, Y: Array, threshold: float | None, limits: Limits, names: Sequence[str],
-    classes: Any, ax: Any,
-) -> None:  # fmt: skip
+def _draw_in_3d(layer: Any, points: Array, limits: Limits, classes: Classes, names: Sequence[str], ax: Any) -> None:
     """Draw points of three features and, if the last layer is one neuron, its boundary."""
-    y, labels = class_labels(Y, layer.nout)
-    entries = scatter_classes(ax, points, y, labels, classes, depthshade=False)
-    if layer.nout == 1:
-        threshold = class_threshold(threshold, layer, points, labels)
-        if plane := _draw_boundary_plane(ax, layer, threshold, limits):
-            entries.append((plane, f"output = {number(threshold)}"))
+    entries = scatter_classes(ax, points, classes, depthshade=False)
+    if classes.threshold is not None and (plane := _draw_boundary_plane(ax, layer, classes.threshold, limits)):
+        entries.append((plane, f"output = {number(classes.threshold)}"))
     ax.set(xlim=limits[0], ylim=limits[1], zlim=limits[2])
     ax.set_box_aspect((1, 1, 1), zoom=0.9)
     ax.locator_params(nbins=3)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -48,7 +48,7 @@ def decision_regions(
     """
     names = column_names(X, 2)
     X, Y = examples_for(model, X, y)
-    return draw_regions(model, X, Y, threshold, input_limits(X), names, classes, ax)
+    return draw_regions(model, X, input_limits(X), classes_of(model, X, Y, threshold, classes), names, ax)
 
 
 def input_limits(points: Array) -> Limits:
@@ -58,7 +58,26 @@ def input_limits(points: Array) -> Limits:
     return padded_range(points[:, 0]), padded_range(points[:, 1])
 
 
-def class_labels(Y: Array, outputs: int) -> tuple[Array, Array]:
+class Classes(NamedTuple):
+    rows: list[tuple[str, Any]]  # each class's name and a mask of its rows, in the order of their colours
+    threshold: float | None  # the output at which the class changes, if the model has only one
+
+
+def classes_of(model: Module, X: Array, Y: Array, threshold: float | None, given_names: Any) -> Classes:
+    """Check the labels and their names against the model's outputs, and choose the threshold."""
+    outputs = np.size(model.predict(X[:1]))
+    y, labels = _class_labels(Y, outputs)
+    names = [f"class {number(label)}" for label in labels]
+    if given_names is not None:
+        names = [str(name) for name in arguments.one_or_many("classes", given_names)]
+    if len(names) != len(labels):
+        raise ValueError(f"classes must have a name for each of the {len(labels)} classes, and it has {len(names)}")
+    if outputs == 1 and threshold is None:
+        threshold = 0.5 if outputs_of(model(X[0]))[0].op is sigmoid else float(labels.mean())
+    return Classes([(name, y == label) for name, label in zip(names, labels)], threshold if outputs == 1 else None)
+
+
+def _class_labels(Y: Array, outputs: int) -> tuple[Array, Array]:
     """Each row's label, and all the labels in the order of their colours."""
     if outputs == 1:
         labels = np.unique(Y)
@@ -76,53 +95,26 @@ def class_labels(Y: Array, outputs: int) -> tuple[Array, Array]:
     return Y[:, 0], np.arange(outputs, dtype=float)
 
 
-def scatter_classes(
-    ax: Axes, points: Array, y: Array, labels: Array, classes: Any, **style: Any
-) -> list[tuple[Any, str]]:
+def scatter_classes(ax: Axes, points: Array, classes: Classes, **style: Any) -> list[tuple[Any, str]]:
     """Draw each class's points in its own colour and marker, and return their legend entries."""
     style |= {"s": 24, "edgecolors": "0.15", "linewidths": 0.3, "zorder": 3}
     return [
-        (ax.scatter(*points[y == label].T, color=colour, marker=marker, **style), name)
-        for label, name, colour, marker in zip(labels, _class_names(classes, labels), COLOURS, MARKERS)
+        (ax.scatter(*points[rows].T, color=colour, marker=marker, **style), name)
+        for (name, rows), colour, marker in zip(classes.rows, COLOURS, MARKERS)
     ]
 
 
-def _class_names(classes: Any, labels: Array) -> list[str]:
-    if classes is None:
-        return [f"class {number(label)}" for label in labels]
-    names = [str(name) for name in arguments.one_or_many("classes", classes)]
-    if len(names) != len(labels):
-        raise ValueError(f"classes must have a name for each of the {len(labels)} classes, and it has {len(names)}")
-    return names
-
-
-def class_threshold(given: float | None, model: Module, points: Array, labels: Array) -> float:
-    """The output at which a model with one output changes class."""
-    if given is not None:
-        return given
-    return 0.5 if outputs_of(model(points[0]))[0].op is sigmoid else float(labels.mean())
-
-
 def draw_regions(
-    model: Module,
-    points: Array,
-    Y: Array,
-    threshold: float | None,
-    limits: Limits,
-    names: Sequence[str],
-    classes: Any,
-    ax: Axes | None,
+    model: Module, points: Array, limits: Limits, classes: Classes, names: Sequence[str], ax: Axes | None
 ) -> Axes:
     """Draw the regions, their boundaries and the points."""
     xs, ys, grid_points = grid(limits, RESOLUTION)
     scores = model.predict(grid_points).reshape(len(ys), len(xs), -1)
-    y, labels = class_labels(Y, scores.shape[2])
     # A class's margin is positive where it is predicted. Its contour at 0 is a smooth boundary, even on a coarse grid.
-    if scores.shape[2] == 1:
-        threshold = class_threshold(threshold, model, points, labels)
-        margins = [threshold - scores[..., 0], scores[..., 0] - threshold]
+    if classes.threshold is not None:
+        margins = [classes.threshold - scores[..., 0], scores[..., 0] - classes.threshold]
     else:
-        margins = [scores[..., k] - np.delete(scores, k, axis=2).max(axis=2) for k in range(len(labels))]
+        margins = [scores[..., k] - np.delete(scores, k, axis=2).max(axis=2) for k in range(len(classes.rows))]
 
     ax = axes_or_new(ax, (5, 4.3))
     for margin, colour in zip(margins, COLOURS):
@@ -130,9 +122,9 @@ def draw_regions(
             ax.contourf(xs, ys, margin, [0, 2 * margin.max()], colors=[colour], alpha=0.2)
         if margin.min() < 0 < margin.max():
             ax.contour(xs, ys, margin, [0], colors="0.2", linewidths=1)
-    entries = scatter_classes(ax, points, y, labels, classes)
-    if scores.shape[2] == 1 and threshold is not None:
-        entries.append((Line2D([], [], color="0.2", linewidth=1), f"output = {number(threshold)}"))
+    entries = scatter_classes(ax, points, classes)
+    if classes.threshold is not None:
+        entries.append((Line2D([], [], color="0.2", linewidth=1), f"output = {number(classes.threshold)}"))
     ax.set(xlim=limits[0], ylim=limits[1])
     name_axes(ax, names)
     legend(ax, entries, ncols=min(len(entries), 4), **LEGEND_BELOW)
