@@ -113,14 +113,12 @@ def _settings(runs: dict[str, History], loss: Loss | None, l1: float | None, l2:
     chosen: list[Any] = []
     for name, given, default in [("loss", loss, "square"), ("l1", l1, 0), ("l2", l2, 0)]:
         used = [getattr(settings, name) for run in runs.values() for settings in run.settings.values()]
-        if given is None and any(x != used[0] for x in used):
+        first, *others = (used or [default]) if given is None else [given]
+        if any(other != first for other in others):
             raise ValueError(f"the paths were trained with more than one {name}. Choose the one to draw, with {name}=")
-        if given is None and None in used:
+        if first is None:
             raise ValueError("a pickled History does not keep your own loss function. Pass it as loss=")
-        if given is not None:
-            chosen.append(given)
-        else:
-            chosen.append(used[0] if used else default)
+        chosen.append(first)
     return RiskSettings(*chosen)
 
 
