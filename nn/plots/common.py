@@ -60,7 +60,7 @@ def line_style(k: int) -> dict[str, Any]:
 
 
 def by_label(items: Any, word: str) -> dict[str, Any]:
-    """Turn one item, a list or a dict into a dict. A list's items are by_label "word 1", "word 2" and so on."""
+    """Turn one item, a list or a dict into a dict. A list's items are labelled "word 1", "word 2" and so on."""
     if isinstance(items, Mapping):
         return {str(label): item for label, item in items.items()}
     if isinstance(items, list | tuple):
