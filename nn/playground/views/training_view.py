@@ -10,7 +10,6 @@ import numpy as np
 from autograd._core.arrays import Array, padded_range
 from autograd.batching.row_by_row import Result
 from autograd.batching.runner import Runner
-from autograd.batching.tracing import outputs_of
 from nn.activations import name_of
 from nn.inspection import root_mean_square
 from nn.playground.run.experiment import Experiment
@@ -44,10 +43,10 @@ class TrainingView:
         cells = self.prepared.inputs_for(self._data_at_cells())
         self.cell_inputs, self.row_inputs = (cells,), (self.prepared.X,)
         self.input_maps = _thumbnails(cells.T, np.abs(cells).max(axis=0)[:, None] + 1e-300)
-        stages = list(experiment.model.layer_modules)
-        self.neurons = self._runner(stages, self.row_inputs)
+        stages = experiment.model.layer_modules
+        self.neurons = self._runner(experiment.model, self.row_inputs)
         has_features = len(stages) > 1 and len(self.grid[-2]) == 2
-        self.last_layer = self._runner(stages[-1:], (np.zeros((1, 2)),)) if has_features else None
+        self.last_layer = self._runner(stages[-1], (np.zeros((1, 2)),)) if has_features else None
         # For each parameter: its layer, the input that it multiplies (-1 for a bias), and its neuron.
         self.edges: list[tuple[int, int, int]] = []
         for k, layer in enumerate(self.grid):
@@ -69,17 +68,10 @@ class TrainingView:
         coefficients = np.linalg.lstsq(known, X[:, 2:])[0]
         return np.column_stack([cells, wanted @ coefficients])
 
-    def _runner(self, stages: list[Any], tables: tuple[Array]) -> Runner:
-        """A runner that gives the output of every neuron in these layers."""
-
-        def every_output(x: Any) -> list[Any]:
-            outputs = []
-            for stage in stages:
-                x = outputs_of(stage(x))
-                outputs += x
-            return outputs
-
-        runner = Runner(every_output, stages, self.experiment.parameters, "auto")
+    def _runner(self, model: Any, tables: tuple[Array]) -> Runner:
+        """A runner that gives the output of every neuron in a network, or in one layer."""
+        parameters = self.experiment.parameters
+        runner = Runner(lambda x: [a for layer in model.trace(x) for a in layer.a], [model], parameters, "auto")
         runner.batch(tables)
         return runner
 
