@@ -9,6 +9,7 @@ from typing import Any
 
 from autograd._display.equations import ColouredTerm, EquationTerms, product, prose, separated, typeset
 from autograd._display.notation import Formula, Notation
+from autograd._graph.nodes import nodes_behind
 from autograd.calculus import grad
 from autograd.engine import Value
 from autograd.stepping.scene import Frame
@@ -126,7 +127,7 @@ class RuleGraph:
         self.step = result.inputs[1]  # every rule ends with theta - step
         self.names[self.step] = "step"
         if isinstance(optimizer, Adam):
-            corrected = [_node_that_uses(part, result) for part in state]
+            corrected = [node for part in state for node in nodes_behind([result]) if part in node.inputs]
             self.names |= dict(zip([*state, *corrected], ["m", "v", "m̂", "v̂"]))
             self.stages = [
                 ("Adam's running means of the gradient and of its square", list(state)),
@@ -152,10 +153,3 @@ class RuleGraph:
             formula, with_numbers = (n.write_operation(node, known).text for known in (symbols, numbers))
             lines.append([name, sign, formula, "=", with_numbers, "=", value])
         return lines
-
-
-def _node_that_uses(part: Value, result: Value) -> Value:
-    nodes = [result]
-    while not any(x is part for x in nodes[0].inputs):
-        nodes += nodes.pop(0).inputs
-    return nodes[0]
