@@ -72,7 +72,7 @@ class Workspace:
     def open_link(self, link: str) -> list[str]:
         """Start the run of a link, with this page's drawing and file. Returns the errors in the link."""
         settings, errors = links.read(link, self.user_settings, has_file=self.upload is not None)
-        self.start(self._with_own_data(settings).taking(FILE_SETTINGS, self.settings))
+        self.start(settings.taking([*FILE_SETTINGS, *settings.for_other_data], self.settings))
         return errors
 
     def start_comparison(self) -> None:
@@ -115,7 +115,7 @@ class Workspace:
         if wanted is None:
             raise ValueError("that run is not kept any more")
         view_settings = [name for name in VIEW_SETTINGS if name != "preset"]
-        self._open(wanted, self._with_own_data(wanted.settings).taking(view_settings, self.settings))
+        self._open(wanted, wanted.settings.taking([*view_settings, *wanted.settings.for_other_data], self.settings))
         self.earlier.remove(wanted)
         self._keep(old)
 
@@ -173,12 +173,6 @@ class Workspace:
             self._keep(self.experiment.branch(without=collapse.causes))
 
     # ---- Helpers
-
-    def _with_own_data(self, settings: Settings) -> Settings:
-        """These settings, with the current drawing and column choices unless they use their own."""
-        if settings.data != "drawn":
-            settings = replace(settings, points=self.settings.points)
-        return settings if settings.data == "csv" else settings.taking(FILE_SETTINGS, self.settings)
 
     def _keep(self, old: Record) -> None:
         """Add a run to the earlier ones. While there are too many, the one with the fewest steps goes."""

@@ -26,7 +26,7 @@ def preset(name: str, user_settings: Settings | None = None) -> Settings:
 def write(settings: Settings, user_settings: Settings | None = None) -> str:
     """The link for these settings. A CSV file's columns are left out, since they mean nothing without the file."""
     base = replace(preset(settings.preset, user_settings), preset="")
-    settings = settings.taking(FILE_SETTINGS if settings.data == "drawn" else [*FILE_SETTINGS, "points"], base)
+    settings = settings.taking([*FILE_SETTINGS, *settings.for_other_data], base)
     changed = [f.name for f in fields(settings) if getattr(settings, f.name) != getattr(base, f.name)]
     parts = [f"{name}={quote(as_text(getattr(settings, name)), safe=',:*')}" for name in changed]
     return "&".join([START, *(parts or ["data=moons"]), END])

@@ -24,6 +24,7 @@ GENERATED = {
 }  # fmt: skip
 SHORT_LABELS = {"rate": "rate", "l1": "L1", "l2": "L2", "noise": "noise", "seed": "seed", "sample": "data seed"}
 FILE_SETTINGS = ("columns", "unticked", "target", "task")
+DATA_SETTINGS = {"drawn": ("points",), "csv": FILE_SETTINGS}  # those that only one kind of data uses
 # These have no effect on training.
 VIEW_SETTINGS = ("preset", "speed", "edges", "hide", "tab", "formula", "values", "worksheet")
 EDITABLE_SETTINGS = ("rate", "l1", "l2")  # these can change in the middle of a run. Any other starts it again
@@ -174,6 +175,11 @@ class Settings:
     def has_no_points(self) -> bool:
         return self.data == "drawn" and not self.points
 
+    @property
+    def for_other_data(self) -> list[str]:
+        """The names of the settings that are kept, unused, until a drawing or a file is chosen again."""
+        return [name for data, names in DATA_SETTINGS.items() if data != self.data for name in names]
+
     def taking(self, names: Iterable[str], source: Settings) -> Settings:
         """A copy in which the named settings are those of `source`."""
         return replace(self, **{name: getattr(source, name) for name in names})
@@ -188,11 +194,7 @@ class Settings:
         >>> Settings().differences(Settings(rate=1, speed=30))
         ['rate']
         """
-        ignored = [*VIEW_SETTINGS, "unticked"]
-        if self.data != "drawn":
-            ignored.append("points")
-        if self.data != "csv":
-            ignored += FILE_SETTINGS
+        ignored = [*VIEW_SETTINGS, "unticked", *self.for_other_data]
         if self.data not in GENERATED:
             ignored += ["count", "noise"]
         names = [f.name for f in fields(self) if f.name not in ignored]
