@@ -109,37 +109,28 @@ class Spreadsheet:
         if "\0" in text or text.count("\ufffd") > content.count("\ufffd".encode()):  # it replaces a byte that is wrong
             raise ValueError('the file is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8"')
         lines = io.StringIO(text, newline="").readlines()
-
-        def find_table(lines: list[str]) -> TableFinder:
-            table = TableFinder(lines, header_line, max_columns)
-            self.header_line = table.take_header(header, header_line)
-            table.skip_notes()
-            table.allow_for_row_names()
-            self._read_columns(table, decimal)
-            return table
-
         is_read = False
         if len(lines) > TOP_LINES and decimal != "," and not totals:
             with suppress(ValueError):  # then every cell is looked at, and any error has its line
-                table = find_table(lines[:TOP_LINES])
+                table = TableFinder(lines[:TOP_LINES], header, header_line, max_columns)
+                self._read_columns(table, decimal)
                 self.columns = table.carried_on(self.columns, lines, decimal or "")
                 is_read = totals is not None or not find_totals(self.columns)
-        if is_read:
-            totals = []
-        else:
-            table = find_table(lines)
-        if totals is None:
-            totals = find_totals(self.columns)
-        elif strays := [line for line in totals if line not in table.rows]:
-            raise ValueError(f"totals has line {strays[0]!r}, which is not a row of the table")
+        if not is_read:
+            table = TableFinder(lines, header, header_line, max_columns)
+            self._read_columns(table, decimal)
+            if totals is None:
+                totals = find_totals(self.columns)
         if totals:
+            if strays := [line for line in totals if line not in table.rows]:
+                raise ValueError(f"totals has line {strays[0]!r}, which is not a row of the table")
             table.skip(set(totals), "a total, a mean or the like")
             self._read_columns(table, decimal)
         if (count := max((len(column.lines) for column in self.columns), default=0)) > max_rows:
             raise ValueError(f"the file has {count:,} rows, and the limit is {max_rows:,}")
         if sum(not column.is_empty for column in self.columns) < 2:
             raise ValueError("the file needs two columns or more, with commas, semicolons, tabs or spaces between them")
-        self.skipped, self.totals = table.skipped, sorted(totals)
+        self.header_line, self.skipped, self.totals = table.header_line, table.skipped, sorted(totals or [])
         self.by_name = {column.name: column for column in self.columns}
 
     def _read_columns(self, table: TableFinder, decimal: str | None) -> None:

@@ -80,7 +80,7 @@ def _delimiter_of(lines: list[str]) -> str:
 class TableFinder:
     """Takes lines out of `rows` until only the examples are left. `skipped` has the reason for each."""
 
-    def __init__(self, lines: list[str], header_line: int | None, max_columns: float) -> None:
+    def __init__(self, lines: list[str], header: bool | None, header_line: int | None, max_columns: float) -> None:
         self.lines, self.delimiter = lines, _delimiter_of(lines[(header_line or 1) - 1 :])
         self.rows = dict(split(lines, self.delimiter))
         self.skipped: dict[int, str] = {}
@@ -99,6 +99,9 @@ class TableFinder:
         sample = [cells for cells in sample if _filled(cells) > 1] or sample
         self.width, self.filled = mode(map(len, sample)), mode(map(_filled, sample))
         self.numeric = {k for k, cells in enumerate(zip_longest(*sample, fillvalue="")) if _are_numbers(cells)}
+        self.header_line = self._take_header(header, header_line)
+        self._skip_notes()
+        self._allow_for_row_names()
 
     def skip(self, lines: Iterable[int], reason: str) -> None:
         for line in list(lines):
@@ -115,7 +118,7 @@ class TableFinder:
 
     # ---- The header
 
-    def take_header(self, header: bool | None, line: int | None) -> int | None:
+    def _take_header(self, header: bool | None, line: int | None) -> int | None:
         """Take the names out of the rows, and skip whatever is above them. Returns their line, if there is one."""
         if line is None and header is not False:
             line = self._line_of_names()
@@ -206,7 +209,7 @@ class TableFinder:
 
     # ---- The rows below it
 
-    def skip_notes(self) -> None:
+    def _skip_notes(self) -> None:
         """A note is next to an empty line, another note or the end of the file, or it starts with #."""
         categories = {cells[0] for cells in self.rows.values() if any(cells[1:])}  # alone, one is an example with gaps
         for line, above in pairwise([*reversed(self.rows), 0]):
@@ -222,7 +225,7 @@ class TableFinder:
         looks_like_one = is_alone or bool(re.match(start, cells[0], re.IGNORECASE))
         return looks_like_one and is_word(cells[0]) and not self._is_example(line)
 
-    def allow_for_row_names(self) -> None:
+    def _allow_for_row_names(self) -> None:
         """R starts each row with a name of its own, and leaves that column out of the header."""
         rows = list(self.rows.values())
         firsts = [cells[0] for cells in rows if len(cells) == len(self.names) + 1]
