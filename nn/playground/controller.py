@@ -152,7 +152,7 @@ class Controller:
             case {"type": "explain", "by": str(by), "mode": str(mode)}:
                 return {"closeup": dialogs.explanation_for(experiment, self.row, self.weight, by, mode)}
             case {"type": "input", "name": str(name), "value": str(text)}:
-                workspace.chosen = formula.with_value(self.settings, name, read_weight(text))
+                workspace.chosen = formula.with_values(self.settings, {name: read_weight(text)})
             case {"type": "new numbers"}:
                 workspace.chosen = dialogs.with_new_numbers(self.settings, random.Random())
             case {"type": "download", "what": "model" | "script" as what}:

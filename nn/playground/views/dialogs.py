@@ -74,9 +74,8 @@ def with_new_numbers(settings: Settings, rng: random.Random) -> Settings:
     names = list(formula.values_for(settings))
     for attempt in range(TRIES):
         signs = [1, -1] if attempt < TRIES / 2 else [1]  # logs and roots may need every input to be positive
-        changed = settings
-        for name, size in zip(names, rng.sample(SIZES, len(names))):
-            changed = formula.with_value(changed, name, rng.choice(signs) * size)
+        numbers = [rng.choice(signs) * size for size in rng.sample(SIZES, len(names))]
+        changed = formula.with_values(settings, dict(zip(names, numbers)))
         with suppress(ValueError, ArithmeticError):
             if changed != settings and not _for_formula(changed).flaw:
                 return changed

@@ -28,11 +28,9 @@ def variables_for(settings: Settings) -> dict[str, Value]:
     return {name: Value(number, name) for name, number in values_for(settings).items()}
 
 
-def with_value(settings: Settings, name: str, value: float) -> Settings:
-    """Set one input. Inputs that the formula lacks keep their values, since it may only be mistyped for a moment."""
-    values = values_for(settings)
-    if name in values:
-        values[name] = value
+def with_values(settings: Settings, new: dict[str, float]) -> Settings:
+    """Set some inputs. Those that the formula lacks keep their values, since it may only be mistyped for a moment."""
+    values = {name: new.get(name, old) for name, old in values_for(settings).items()}
     others = [pair for pair in settings.values if pair[0] not in values]
     return replace(settings, values=(*values.items(), *others)[:MAX_VALUES])
 
