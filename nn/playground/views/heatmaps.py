@@ -11,7 +11,7 @@ import numpy as np
 
 from autograd._core.arrays import Array
 from autograd._display.notation import UnicodeNotation
-from autograd._display.style import NEGATIVE, POSITIVE
+from autograd._display.style import NEGATIVE, POSITIVE, blend
 
 # Okabe and Ito's colours. Each class also has a shape of its own.
 CLASS_COLOURS = [NEGATIVE, POSITIVE, "#009e73", "#cc79a7", "#d55e00", "#8c8c8c"]
@@ -26,15 +26,13 @@ def palettes() -> dict[str, list[list[int]]]:
     def rgba(colour: str, alpha: float) -> list[int]:
         return [*bytes.fromhex(colour[1:]), round(255 * alpha)]
 
-    def quantity(k: int, alpha: float) -> list[int]:
-        """From blue through grey to orange, so that a point in the middle can still be seen."""
-        end, share = rgba(POSITIVE if k > 127 else NEGATIVE, alpha), min(1, abs(k - 127) / 127)
-        return [round(share * x + (1 - share) * grey) for x, grey in zip(end, rgba("#c4c4c4", alpha))]
-
+    shades = [(POSITIVE if k > 127 else NEGATIVE, min(1, abs(k - 127) / 127)) for k in range(256)]
+    # From blue through grey to orange, so that a point in the middle can still be seen.
+    quantities = [blend("#c4c4c4", colour, share) for colour, share in shades]
     return {
-        "quantity": [quantity(k, 1) for k in range(256)],
-        "quantityMap": [quantity(k, 0.6) for k in range(256)],
-        "signed": [rgba(POSITIVE if k > 127 else NEGATIVE, min(1, abs(k - 127) / 127)) for k in range(256)],
+        "quantity": [rgba(colour, 1) for colour in quantities],
+        "quantityMap": [rgba(colour, 0.6) for colour in quantities],
+        "signed": [rgba(colour, share) for colour, share in shades],
         "classes": [rgba(colour, 0.14 + 0.36 * k / (LEVELS - 1)) for colour in CLASS_COLOURS for k in range(LEVELS)],
     }
 
