@@ -69,7 +69,6 @@ class SlidePainter:
         for k, cell in enumerate(scene.cells):
             self.cells[cell.box].append(k)
         self.picture = scene.picture()
-        self.centre = 0.0, 0.0
 
     def paint(self, index: int, canvas: Canvas) -> None:
         frame, theme = self.scene.frames[index], self.theme
@@ -118,13 +117,13 @@ class SlidePainter:
 
     def _picture(self, canvas: Canvas, frame: Frame, area: Rect) -> None:
         scene, theme = self.scene, self.theme
-        view, scale = self._choose_view(frame, area)
+        view, scale = _choose_view(scene, frame, area)
         picture = view.picture or self.picture
-        visible = Rect(
-            self.centre[0] - area.width / scale / 2, self.centre[1] - area.height / scale / 2,
-            area.width / scale, area.height / scale,
-        )  # fmt: skip
-        canvas.set_view((area.x - visible.x * scale, area.y - visible.y * scale), scale, area)
+        width, height = area.width / scale, area.height / scale
+        left = _window_start(view.rect.x, view.rect.width, width, picture.width)
+        top = _window_start(view.rect.y, view.rect.height, height, picture.height)
+        visible = Rect(left, top, width, height)
+        canvas.set_view((area.x - left * scale, area.y - top * scale), scale, area)
         current, moved = view.boxes, view.moved
         faded = 0.3 if view.routes else 1  # the edges, so that the routes stand out
 
@@ -158,36 +157,6 @@ class SlidePainter:
         for tag in view.tags:
             canvas.shape(outline(*tag.rect, 4), theme.paper)
             canvas.text(tag.text, tag.rect.x, tag.y, FONT_SIZE, theme.local, bold=True)
-
-    def _choose_view(self, frame: Frame, area: Rect) -> tuple[View, float]:
-        """Choose the view and the scale: the whole picture if it is readable, or else the largest view that is."""
-        scene = self.scene
-
-        def fit(width: float, height: float) -> float:
-            return min(area.width / width, area.height / height, MAX_SCALE)
-
-        if own := [(view, view.picture) for view in frame.views if view.picture]:
-            # Of equals, max takes the first: so this is the first readable picture, or else the nearest to readable.
-            view, picture = max(own, key=lambda pair: min(MIN_SCALE, fit(pair[1].width, pair[1].height)))
-            self.centre = picture.width / 2, picture.height / 2
-            return view, fit(picture.width, picture.height)
-        scale = fit(scene.width, scene.height)
-        if scale >= MIN_SCALE or not frame.views or frame.views[0].routes:
-            self.centre = scene.width / 2, scene.height / 2
-            return next(iter(frame.views), View(area, [], [])), scale
-        view = next((v for v in frame.views if fit(*v.rect[2:]) >= MIN_SCALE), frame.views[-1])
-        scale = min(MIN_SCALE, fit(*view.rect[2:]))
-
-        def middle(start: float, length: float, half: float, size: float) -> float:
-            wanted = size / 2 if size < 2 * half else max(half, min(size - half, start + length / 2))
-            return max(start + length - half, min(start + half, wanted))
-
-        x, y, width, height = view.rect
-        self.centre = (
-            middle(x, width, area.width / scale / 2, scene.width),
-            middle(y, height, area.height / scale / 2, scene.height),
-        )
-        return view, scale
 
     def _box(
         self, canvas: Canvas, frame: Frame, k: int, corner: Sequence[float], opacity: float,
@@ -223,6 +192,28 @@ class SlidePainter:
                 bold = cell.bold or c in colour_names
                 x = corner[0] + cell.x - FONT_SIZE * text_glyphs(words, bold).width / 2
                 canvas.text(words, x, corner[1] + cell.y, FONT_SIZE, blend(theme.paper, colour, opacity), bold)
+
+
+def _choose_view(scene: Scene, frame: Frame, area: Rect) -> tuple[View, float]:
+    """Choose the view and the scale: the whole picture if it is readable, or else the largest view that is."""
+
+    def fit(part: Picture | Scene | Rect) -> float:
+        return min(area.width / part.width, area.height / part.height, MAX_SCALE)
+
+    def scale(view: View) -> float:
+        whole = fit(view.picture or scene)
+        return whole if whole >= MIN_SCALE or view.picture or view.routes else min(MIN_SCALE, fit(view.rect))
+
+    # Of equals, max takes the first: so this is the first readable view, or else the nearest to readable.
+    views = frame.views or [View(Rect(0, 0, scene.width, scene.height), [], [])]
+    view = max(views, key=lambda view: min(MIN_SCALE, scale(view)))
+    return view, scale(view)
+
+
+def _window_start(start: float, length: float, window: float, size: float) -> float:
+    """Where a window on a picture of this size begins, to show a part of it. If the whole fits, that is centred."""
+    wanted = (size - window) / 2 if size < window else max(0, min(size - window, start + (length - window) / 2))
+    return max(start + length - window, min(start, wanted))
 
 
 def _highlight(canvas: Canvas, view: View, colour: str, reverse: bool) -> None:
