@@ -58,24 +58,19 @@ def _lay_out(frame: Frame, size: float) -> tuple[Placed, float, float]:
 
 
 class SlidePainter:
-    """Draws a scene's frames, which must be asked for in order. Only the visible boxes and edges are drawn."""
+    """Draws a scene's frames. Only the visible boxes and edges are drawn."""
 
     def __init__(self, scene: Scene, theme: Theme, height: float) -> None:
         self.scene, self.theme, self.height = scene, theme, height
-        self.texts: dict[int, str] = {}
-        self.states: dict[int, str] = {}
-        self.reached = 0  # the last frame that was drawn
         self.cells: list[list[int]] = [[] for _ in scene.boxes]
         for k, cell in enumerate(scene.cells):
             self.cells[cell.box].append(k)
         self.picture = scene.picture()
 
     def paint(self, index: int, canvas: Canvas) -> None:
-        frame, theme = self.scene.frames[index], self.theme
-        for past in self.scene.frames[self.reached : index + 1]:
-            self.texts.update(past.texts)
-            self.states.update(past.states)
-        self.reached = index
+        frame, past, theme = self.scene.frames[index], self.scene.frames[: index + 1], self.theme
+        self.texts = dict(change for earlier in past for change in earlier.texts)
+        self.states = dict(change for earlier in past for change in earlier.states)
         top, size, placed = self._panel(frame)
         if top > 80:
             self._picture(canvas, frame, Rect(8, 8, WIDTH - 16, top - PICTURE_MARGINS))
