@@ -1,8 +1,9 @@
-"""A matrix as it is shown: which entries are left out, and how it is laid out in plain text."""
+"""A matrix as it is shown: which entries are left out, and how it and other columns are laid out in plain text."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 COLUMN_GAP = "  "
@@ -66,12 +67,19 @@ def side_by_side(parts: Sequence[str | Matrix]) -> list[str]:
         [ 3 ]
          3×1
     """
-    blocks = [[part] if isinstance(part, str) else part.text_lines() for part in parts]
+    blocks = [part if isinstance(part, str) else "\n".join(part.text_lines()) for part in parts]
     middles = [0 if isinstance(part, str) else (len(part.rows) - 1) // 2 for part in parts]
-    blocks = [[""] * (max(middles) - middle) + block for block, middle in zip(blocks, middles)]
-    height = max(map(len, blocks))
-    columns = []
-    for block in blocks:
-        width = max(map(len, block))
-        columns.append([line.ljust(width) for line in block + [""] * (height - len(block))])
-    return [" ".join(row).rstrip() for row in zip(*columns)]
+    lowered = ["\n" * (max(middles) - middle) + block for block, middle in zip(blocks, middles)]
+    return aligned([lowered], gap=1).split("\n")
+
+
+def aligned(rows: Sequence[Sequence[str]], gap: int = 3) -> str:
+    """Rows of cells as text in columns. A cell may have several lines.
+
+    >>> print(aligned([["x", "1"], ["bias", "2"]]))
+    x      1
+    bias   2
+    """
+    lines = [line for row in rows for line in zip_longest(*(cell.split("\n") for cell in row), fillvalue="")]
+    widths = [max(map(len, column)) for column in zip(*lines)]
+    return "\n".join((" " * gap).join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from itertools import zip_longest
 from textwrap import indent
 from typing import NamedTuple
 
 from autograd._display import equations, html_page, latex
 from autograd._display.equations import EquationTerms
 from autograd._display.files import FilePath, format_of, write_atomically
+from autograd._display.matrices import aligned
 from autograd._display.notation import Notation
 from autograd._display.style import math_font_face, math_style
 
@@ -21,18 +21,6 @@ class ResultTable(NamedTuple):
     title: TableEntry
     rows: Sequence[Sequence[TableEntry]]  # the header first
     remark: str = ""
-
-
-def aligned(rows: Sequence[Sequence[str]], gap: int = 3) -> str:
-    """Rows of cells as text in columns. A cell may have several lines.
-
-    >>> print(aligned([["x", "1"], ["bias", "2"]]))
-    x      1
-    bias   2
-    """
-    lines = [line for row in rows for line in zip_longest(*(cell.split("\n") for cell in row), fillvalue="")]
-    widths = [max(map(len, column)) for column in zip(*lines)]
-    return "\n".join((" " * gap).join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
 def under_heading(heading: str, lines: Iterable[str]) -> str:

@@ -11,8 +11,9 @@ from autograd._core.errors import with_advice
 from autograd._display import latex
 from autograd._display.equations import EquationTerms, EquationWriter, as_text, joined, latex_rows
 from autograd._display.files import FilePath, format_of, write_atomically
+from autograd._display.matrices import aligned
 from autograd._display.notation import Notation
-from autograd._display.tables import aligned, under_heading
+from autograd._display.tables import under_heading
 from autograd._graph.nodes import node_of
 from autograd.engine import Value
 from autograd.stepping import graph_scene, player
