@@ -8,17 +8,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 
+from autograd._display.console import ascii_for
 from autograd._display.matrices import Matrix
 from autograd._display.notation import ATOM, POWER, Formula, Notation
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau upsilon phi "
-    "chi psi omega"
-)
 _SYMBOLS = {
-    **{letter: f"\\{name} " for letter, name in zip("αβγδεζηθικλμνξπρςστυφχψω", _GREEK.split())},
-    **{letter: f"\\{unicodedata.name(letter).split()[-1].title()} " for letter in "ΓΔΘΞΠΣΥΦΨΩ"},
-    "Λ": r"\Lambda ", "µ": r"\mu ", "∂": r"\partial ", "∇": r"\nabla ", "×": r"\times ", "·": r"\cdot ", "−": "-",
+    **{letter: f"\\{ascii_for(letter)} " for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΥΦΨΩ"}, "ς": r"\varsigma ",
+    "Σ": r"\Sigma ", "µ": r"\mu ", "∂": r"\partial ", "∇": r"\nabla ", "×": r"\times ", "·": r"\cdot ", "−": "-",
     "′": r"{}^{\prime}", "ℓ": r"\ell ", "…": r"\dots ", "→": r"\to ", "ß": r"\text{ß}", " ": r"\ ",
 }  # fmt: skip
 # Special ASCII characters, written with commands that pdfLaTeX, MathJax and KaTeX all support.
