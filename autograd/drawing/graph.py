@@ -16,7 +16,6 @@ from autograd.drawing.labels import DotLabels, legend_for
 from autograd.drawing.other_nodes import GraphCopy, is_other_node
 from autograd.drawing.render import FORMATS
 from autograd.drawing.subgraph import (
-    Subgraph,
     box_contents,
     columns,
     skipped_columns,
@@ -131,18 +130,20 @@ def build_picture(
     from autograd.drawing.picture import Picture
 
     shown, theme, collapse = labels.shown, labels.theme, labels.collapse
-    layers = _layers(shown) if collapse else []
+    column = columns(shown)
+    skipped = skipped_columns(shown, column)
+    is_layered = not skipped and any(map(labels.is_unit, shown))  # a network in which no edge skips a layer
     font = {"fontname": GRAPHVIZ_FONT, "fontcolor": theme.ink}
     picture = Picture(
         graph_attr={
             **font, "rankdir": direction, "bgcolor": theme.paper, "dpi": str(dpi), "size": f"{MAX_PIXELS / dpi:.1f}",
             "pad": "0.2", "nodesep": "0.1", "ranksep": "0.9" if collapse else "0.45",
-            "splines": "line" if layers and not (local or weights) else "spline",
+            "splines": "line" if is_layered and not (local or weights) else "spline",
         },
         node_attr={**font, "fontsize": "13", "color": theme.line, "margin": "0.05", "width": "0.3", "height": "0.3"},
         edge_attr={**font, "fontsize": "11", "color": theme.line, "arrowsize": "0.7"},
     )  # fmt: skip
-    if skipped_columns(shown, columns(shown)) > 300:  # Graphviz can take minutes to straighten so many long edges
+    if skipped > 300:  # Graphviz can take minutes to straighten so many long edges
         picture.graph_attr["nslimit"] = "2"
     ids = {node: f"n{k}" for k, node in enumerate(shown)}
     for node in shown:
@@ -155,9 +156,10 @@ def build_picture(
             if port and direction == "LR":
                 ports = {"headport": f"{port}:w"}
             picture.edge(ids[source], ids[node], note, **ports)
-    for layer in layers:  # invisible edges keep a layer's neurons in order, which Graphviz would not do itself
-        with picture.subgraph(graph_attr={"rank": "same"}, edge_attr={"style": "invis"}) as column:
-            column.edges(pairwise(ids[node] for node in layer))
+    if is_layered:  # invisible edges keep a layer's neurons in order, which Graphviz would not do itself
+        for _, layer in groupby(shown, column.get):
+            with picture.subgraph(graph_attr={"rank": "same"}, edge_attr={"style": "invis"}) as rank:
+                rank.edges(pairwise(ids[node] for node in layer))
     if legend:
         roles = {node.role for node in shown}
         picture.attr(label=legend_for(roles, bool(labels.contents.grads), local, theme, labels.notes()), fontsize="11")
@@ -165,14 +167,6 @@ def build_picture(
 
 
 _SIDES = {"L": "w", "R": "e", "T": "n", "B": "s"}
-
-
-def _layers(shown: Subgraph) -> list[list[Value]]:
-    """The nodes of each layer of a network, or an empty list if some edge skips a layer."""
-    column = columns(shown)
-    if skipped_columns(shown, column) or all(node.unit_inputs is None for node in shown):
-        return []
-    return [list(layer) for _, layer in groupby(shown, column.get)]
 
 
 def _node_style(role: str, theme: Theme) -> dict[str, str]:
