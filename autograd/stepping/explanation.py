@@ -176,11 +176,10 @@ class Explanation(Sequence[Any]):
             from autograd.stepping import export
 
             advice = [*self._advice, "save it as .html or .txt"]
-            with with_advice(advice):
-                export.check_slide_count(len(self))  # before the layout, which can take seconds
+            export.check_slide_count(len(self), advice)  # before the layout, which can take seconds
             scene = self._unfinished_scene
-            with with_advice(advice):
-                write_atomically(path, export.all_slides(scene.finish(only=scene.frames), format, dark, progress))
+            export.check_slide_count(len(scene.frames), advice)
+            write_atomically(path, export.all_slides(scene.finish(only=scene.frames), format, dark, progress))
         elif format == "html":
             write_atomically(path, player.page(self._unfinished_scene.finish(progress=progress), dark).encode())
         else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -55,14 +55,13 @@ class Slide:
         return f"<picture, {len(self.png):,} bytes>"
 
 
-def check_slide_count(count: int) -> None:
+def check_slide_count(count: int, advice: Sequence[str]) -> None:
     if count > MAX_SLIDES:
-        raise TooLarge(f"this takes at least {count} slides, which is more than the limit of {MAX_SLIDES}")
+        raise TooLarge(f"this takes at least {count} slides, which is more than the limit of {MAX_SLIDES}", advice)
 
 
 def all_slides(scene: Scene, format: str, dark: bool, progress: bool) -> bytes:
     """Every frame, as a GIF or as the pages of a PDF."""
-    check_slide_count(len(scene.frames))
     indices = progress_bar(range(len(scene.frames)), "slides", progress)
     if format == "gif":
         height = fitted_height(scene, range(len(scene.frames)))
