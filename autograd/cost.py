@@ -73,7 +73,7 @@ def count_operations(y: Value, wrt: Value | None = None) -> Cost:
     backward: Counter[str] = Counter()
     for node in order:
         forward.update(_own_cost(node))
-        if node in swept:
+        if node.op and node in swept:
             stand_ins, rules = partials_on_stand_ins(node, swept)
             backward.update(additions=len(rules), multiplications=len(rules))
             for part in nodes_behind((rule for _, rule in rules if isinstance(rule, Value)), set(stand_ins)):

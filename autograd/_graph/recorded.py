@@ -61,8 +61,6 @@ def partials_on_nodes(node: Value, wanted: Container[Value]) -> Edges:
 
 def partials_on_stand_ins(node: Value, wanted: Container[Value]) -> tuple[dict[Value, Value], Edges]:
     """Run the partials on new leaves, to print or count. Also returns the node that each new leaf stands for."""
-    if node.op is None:
-        return {}, []
     real = (*node.inputs, node)
     at = [number if x.role == "constant" else Value(number) for x, number in zip(real, node.recorded)]
     stand_ins = {leaf: x for leaf, x in zip(at, real) if isinstance(leaf, Value)}
