@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograd._core.arrays import Array, Rows, all_finite
+from autograd._graph import node_data
 from autograd.batching.plan import Block, Call, Plan
 from autograd.batching.row_by_row import Result, RowByRow
 from autograd.batching.tape import Tape
@@ -23,22 +24,24 @@ class Replay:
         self.plan = cache(partial(Plan, tape))  # with the gradient, and without it
         self._workspace = lru_cache(6)(Workspace)  # each plan needs one for each size of chunk
 
-    def run(self, theta: Array, tables: Sequence[Array], rows: Rows | None = None, gradient: bool = False) -> Result:
+    def run(
+        self, theta: Array | None, tables: Sequence[Array], rows: Rows | None = None, gradient: bool = False
+    ) -> Result:
         """Like `RowByRow.run`. If `tables` is a tuple, its data must never change, and may be copied in only once."""
         plan = self.plan(gradient)
-        plan.parameters[:] = theta
+        plan.parameters[:] = node_data.read(self.tape.parameters) if theta is None else theta
         count = len(tables[0]) if rows is None else len(rows)
         if count <= plan.chunk_rows:
-            return self._chunk(plan, theta, tables, rows, count, gradient)
+            return self._chunk(plan, tables, rows, count, gradient)
         mean = 0.0
-        mean_gradient = np.zeros(len(theta) if gradient else 0)
+        mean_gradient = np.zeros(len(plan.parameters) if gradient else 0)
         outputs = np.empty((len(self.tape.outputs), count))
         chunks = math.ceil(count / plan.chunk_rows)
         size = math.ceil(count / chunks)  # so that the chunks are of nearly equal size
         for start in range(0, count, size):
             stop = min(count, start + size)
             chunk = slice(start, stop) if rows is None else rows[start:stop]
-            part = self._chunk(plan, theta, tables, chunk, stop - start, gradient)
+            part = self._chunk(plan, tables, chunk, stop - start, gradient)
             share = (stop - start) / count
             mean += share * part.mean
             mean_gradient += share * part.gradient
@@ -47,7 +50,7 @@ class Replay:
 
     @np.errstate(all="ignore")
     def _chunk(
-        self, plan: Plan, theta: Array, tables: Sequence[Array], rows: Rows | slice | None, count: int, gradient: bool
+        self, plan: Plan, tables: Sequence[Array], rows: Rows | slice | None, count: int, gradient: bool
     ) -> Result:
         workspace = self._workspace(plan, count)
         if workspace.run(tables, rows):
@@ -57,8 +60,8 @@ class Replay:
         # tried first, so that an error comes quickly.
         bad_rows = chunk[~np.isfinite(workspace.varying[plan.computed[True] :]).all(axis=0)]
         if len(bad_rows):
-            self.scalar.run(theta, tables, bad_rows, gradient)
-        return self.scalar.run(theta, tables, chunk, gradient)
+            self.scalar.run(plan.parameters, tables, bad_rows, gradient)
+        return self.scalar.run(plan.parameters, tables, chunk, gradient)
 
 
 class Workspace:

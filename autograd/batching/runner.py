@@ -13,7 +13,6 @@ import numpy as np
 
 from autograd._core import arguments
 from autograd._core.arrays import Array, Rows
-from autograd._graph import node_data
 from autograd.batching import tracing
 from autograd.batching.purity import analyser
 from autograd.batching.purity.analyser import Analysis
@@ -70,10 +69,7 @@ class Runner:
         self, theta: Array | None, tables: Sequence[Array], rows: Rows | None = None, gradient: bool = False
     ) -> Result:
         """Run with the parameters at `theta`, or as they are if it is None. The Values may be left at `theta`."""
-        if self.replay is None:
-            return self.scalar.run(theta, tables, rows, gradient)
-        theta = np.array(node_data.read(self.parameters)) if theta is None else theta
-        return self.replay.run(theta, tables, rows, gradient)
+        return (self.replay or self.scalar).run(theta, tables, rows, gradient)
 
     def _replay(self, tables: Sequence[Array]) -> Replay:
         analysis = self.analysis
@@ -93,7 +89,7 @@ class Runner:
                 raise RuntimeError(self.reason)
         replay = Replay(tape, self.scalar)
         if self.engine == "batched" or analysis.declared_pure or not analysis.is_complete:
-            compare_rows(self.f, replay, self.parameters, tables)
+            compare_rows(self.f, replay, tables)
         return replay
 
     def _is_from_declared_code(self, error: Exception) -> bool:
@@ -183,15 +179,15 @@ def without_random_numbers(reachable: Iterable[Any]) -> Iterator[None]:
         raise TraceError(_UNREPEATABLE)
 
 
-def compare_rows(f: Callable[..., Any], replay: Replay, parameters: Sequence[Value], tables: Sequence[Array]) -> None:
+def compare_rows(f: Callable[..., Any], replay: Replay, tables: Sequence[Array]) -> None:
     """Raise unless the batched and scalar engines agree on a few rows.
 
     This finds what a trace cannot: code that checks the type of its input, or that uses a computed Value as a dict key.
     """
     rows = _sample(tables)
     try:
-        expected = RowByRow(f, parameters, "either").run(None, tables, rows).outputs
-        found = replay.run(np.array(node_data.read(parameters)), tables, rows).outputs
+        expected = RowByRow(f, [], "either").run(None, tables, rows).outputs
+        found = replay.run(None, tables, rows).outputs
     except (ArithmeticError, ValueError):
         return  # the real run will raise this error too, and name the first row that causes it
     if expected.shape != found.shape:
