@@ -67,23 +67,18 @@ class Objective:
     def __call__(self, theta: Array | None = None, rows: Rows | None = None, gradient: bool = False) -> Result:
         """The mean and its gradient include the penalties. The outputs of each row do not."""
         result = self.runner.run(theta, self.data, rows, gradient)
-        if not (penalty := self._add_penalty(theta, result.gradient if gradient else None)):
-            return result
-        if not math.isfinite(result.mean + penalty):
-            raise OverflowError("the loss with its penalty is too large for a float")
-        return Result(result.mean + penalty, result.gradient, result.outputs)
-
-    def _add_penalty(self, theta: Array | None, gradient: Array | None) -> float:
-        """l1·Σ|w| + l2·Σw². Its gradient is added to `gradient`, if that is given. Either may overflow."""
         _, l1, l2 = self.settings
         if not (l1 or l2):
-            return 0.0
+            return result
         if self._penalty is None:
             self._penalty = Penalty(self.model, self.runner.parameters)
         elif not self.runner.replay:  # a batched run is prepared again if a fixed weight changes, and this one is not
             self._penalty.read_fixed()
         theta = np.array(node_data.read(self.runner.parameters)) if theta is None else theta
-        return self._penalty(theta, l1, l2, gradient)
+        mean = result.mean + self._penalty(theta, l1, l2, result.gradient if gradient else None)
+        if not math.isfinite(mean):
+            raise OverflowError("the loss with its penalty is too large for a float")
+        return Result(mean, result.gradient, result.outputs)
 
     def accuracy(self, outputs: Array, Y: Array) -> float:
         """`outputs` are those of a Result, for the rows whose targets are Y."""
