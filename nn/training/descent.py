@@ -178,10 +178,9 @@ class Descent:
                 parameter.grad = derivative
             optimizer.step()
         else:
-            theta = weights.get()
-            if type(optimizer) not in (SGD, Adam):
-                theta = theta.copy()  # a user's rule may change it in place
-            theta, state = optimizer.propose(theta, gradient)
+            theta, state = optimizer.propose(
+                weights.get(), gradient
+            )  # a user's rule gets a new array, and may edit it
             weights.set(theta)
             optimizer.state, optimizer.steps = state, optimizer.steps + 1
         if vector is not None:
@@ -216,25 +215,22 @@ class Descent:
 
     def jump_to(self, step_state: StepState, shuffler_state: Any) -> None:
         """Go to an earlier or a later step, given the `shuffler_state` of its epoch. The History is emptied."""
-        self._set_step_state(step_state)
+        finished, steps_into_epoch = divmod(step_state[2], self.steps_per_epoch)
+        self.return_to(Checkpoint(step_state, Epoch(finished, None, shuffler_state, []), 0, 0))
         self.last_good = self.start = None
         self.history.forget_after(0)
-        if self.shuffler:
-            self.shuffler.bit_generator.state = shuffler_state
-        finished, steps_into_epoch = divmod(self.optimizer.steps, self.steps_per_epoch)
-        self.current = self._new_epoch(finished)
         if self.current.order is not None and steps_into_epoch:  # measure the epoch's earlier batches again
             result = self.objective(self.weights.theta, self.current.order[: steps_into_epoch * self.size])
             for outputs in np.split(result.outputs, steps_into_epoch, axis=1):
                 self.current.results.append((result.mean, outputs))
 
     def return_to(self, checkpoint: Checkpoint) -> None:
-        self._set_step_state(checkpoint.step_state)
-        self.current = checkpoint.epoch._replace(results=checkpoint.epoch.results[: checkpoint.steps_into_epoch])
-        self.history.forget_after(self.epochs, checkpoint.path_length)
-        if self.shuffler:
-            self.shuffler.bit_generator.state = self.current.shuffler_state
-            self.shuffler.permutation(self.count)  # so that the next order is that of the next epoch
+        step_state, epoch, steps_into_epoch, path_length = checkpoint
+        self._set_step_state(step_state)
+        if self.shuffler:  # so that it draws this epoch's order again, and then those of the later ones
+            self.shuffler.bit_generator.state = epoch.shuffler_state
+        self.current = self._new_epoch(epoch.finished)._replace(results=epoch.results[:steps_into_epoch])
+        self.history.forget_after(epoch.finished, path_length)
 
     def _set_step_state(self, step_state: StepState) -> None:
         theta, optimizer_state, steps = step_state
