@@ -13,6 +13,7 @@ import numpy as np
 from autograd._core.own_code import is_our_class
 from autograd._graph import node_data
 from autograd._graph.nodes import nodes_behind
+from autograd.batching.purity.dependencies import Dependencies
 from autograd.batching.runner import GLOBAL_GENERATORS, generator_in
 from autograd.engine import Value
 from nn._model import plain_data
@@ -205,7 +206,8 @@ class ModelState:
 
     def __init__(self, model: ModuleBase) -> None:
         self.values: list[Value] = []
-        self.containers: list[tuple[Any, Any]] = []  # each with a shallow copy of its contents
+        self.copies = Dependencies()  # of the containers and the arrays
+        self.fields: list[tuple[Any, str, Any]] = []  # of the dataclasses: each with its owner and its name
         self.generators: list[tuple[Any, Any]] = []  # each with its state
         seen: set[int] = set()
         waiting: list[Any] = [model, *GLOBAL_GENERATORS]
@@ -220,27 +222,20 @@ class ModelState:
         self.numbers = node_data.read(self.values)
 
     def _add(self, item: Any) -> None:
-        if isinstance(item, dict | list | deque | set) or (isinstance(item, np.ndarray) and item.flags.writeable):
-            self.containers.append((item, item.copy()))
-        elif named := _fields_of(item):
-            self.containers.append((item, named))
+        if isinstance(item, dict | list | deque | set):
+            self.copies.container(item)
+        elif isinstance(item, np.ndarray):
+            self.copies.array(item)
         elif generator := generator_in(item):
             self.generators.append((generator, generator.__getstate__()))
+        else:
+            self.fields += [(item, name, part) for name, part in _fields_of(item).items()]
 
     def restore(self) -> None:
         node_data.write(self.values, self.numbers)
-        for container, contents in self.containers:
-            if isinstance(container, np.ndarray):
-                container[...] = contents
-            elif isinstance(container, dict | set):
-                container.clear()
-                container.update(contents)
-            elif isinstance(container, list | deque):
-                container.clear()
-                container.extend(contents)
-            else:
-                for name, item in contents.items():
-                    object.__setattr__(container, name, item)
+        self.copies.undo()
+        for owner, name, part in self.fields:
+            object.__setattr__(owner, name, part)
         for generator, state in self.generators:
             generator.__setstate__(state)
 

@@ -178,9 +178,7 @@ class Descent:
                 parameter.grad = derivative
             optimizer.step()
         else:
-            theta, state = optimizer.propose(
-                weights.get(), gradient
-            )  # a user's rule gets a new array, and may edit it
+            theta, state = optimizer.propose(weights.get(), gradient)  # a user's rule gets a new array, and may edit it
             weights.set(theta)
             optimizer.state, optimizer.steps = state, optimizer.steps + 1
         if vector is not None:

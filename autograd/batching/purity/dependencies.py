@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from types import MappingProxyType
 from typing import Any
 
 from autograd._core import trace_guard
@@ -11,7 +12,7 @@ from autograd._core import trace_guard
 
 class Dependencies:
     def __init__(self) -> None:
-        self.containers: list[Any] = []  # lists and dicts
+        self.containers: list[Any] = []  # such as lists and dicts
         self.copies: list[Any] = []
         self.arrays: list[tuple[Any, Any]] = []
         self.objects: list[Any] = []
@@ -58,15 +59,13 @@ class Dependencies:
         )
 
     def undo(self) -> list[Any]:
-        """Restore each list, dict or array that has changed, and return those. Allowed code can change nothing else."""
+        """Restore each container or array that has changed, and return those. Allowed code can change nothing else."""
         changed: list[Any] = []
         for container, copy in zip(self.containers, self.copies):
-            if type(container) is list and not _identical(container, copy):
-                container[:] = copy
-                changed.append(container)
-            elif type(container) is dict and not _identical(container.values(), copy.values()):
+            if type(container) is not MappingProxyType and not _identical(container, copy):  # a class's is read-only
                 container.clear()
-                container.update(copy)
+                refill = container.update if isinstance(container, dict | set) else container.extend
+                refill(copy)
                 changed.append(container)
         for array, copy in self.arrays:
             if not _same(array, copy):
@@ -76,6 +75,8 @@ class Dependencies:
 
 
 def _identical(items: Any, copies: Any) -> bool:
+    if isinstance(items, dict):
+        items, copies = [*items, *items.values()], [*copies, *copies.values()]
     return len(items) == len(copies) and all(map(operator.is_, items, copies))
 
 
