@@ -15,6 +15,8 @@ from autograd.batching.plan import Block, Call, Plan
 from autograd.batching.row_by_row import Result, RowByRow
 from autograd.batching.tape import Tape
 
+ALL = slice(None)  # every row
+
 
 class Replay:
     """Runs a tape on arrays. If a chunk of rows gives NaN or infinity, the `scalar` engine runs it again."""
@@ -32,7 +34,7 @@ class Replay:
         plan.parameters[:] = node_data.read(self.tape.parameters) if theta is None else theta
         count = len(tables[0]) if rows is None else len(rows)
         if count <= plan.chunk_rows:
-            return self._chunk(plan, tables, rows, count, gradient)
+            return self._chunk(plan, tables, ALL if rows is None else rows, count, gradient)
         mean = 0.0
         mean_gradient = np.zeros(len(plan.parameters) if gradient else 0)
         outputs = np.empty((len(self.tape.outputs), count))
@@ -49,13 +51,11 @@ class Replay:
         return Result(mean, mean_gradient, outputs)
 
     @np.errstate(all="ignore")
-    def _chunk(
-        self, plan: Plan, tables: Sequence[Array], rows: Rows | slice | None, count: int, gradient: bool
-    ) -> Result:
+    def _chunk(self, plan: Plan, tables: Sequence[Array], rows: Rows | slice, count: int, gradient: bool) -> Result:
         workspace = self._workspace(plan, count)
         if workspace.run(tables, rows):
             return Result(plan.shared.item(plan.mean), plan.gradient(), workspace.outputs.copy())
-        chunk = rows if isinstance(rows, np.ndarray) else np.arange(len(tables[0]))[rows or slice(None)]
+        chunk = np.arange(len(tables[0]))[rows]
         # The scalar engine raises its usual error, or else gives the answer. The rows that gave NaN or infinity are
         # tried first, so that an error comes quickly.
         bad_rows = chunk[~np.isfinite(workspace.varying[plan.computed[True] :]).all(axis=0)]
@@ -88,31 +88,26 @@ class Workspace:
             plan.shared[plan.computed[False] :, 0],
         )
 
-    def run(self, tables: Sequence[Array], rows: Rows | slice | None) -> bool:
+    def run(self, tables: Sequence[Array], rows: Rows | slice) -> bool:
         """Run the plan at its `parameters`, with NumPy's warnings off. Returns whether every number is finite.
 
         Every node's value is checked, because tanh, for example, turns an infinity into a finite number. Of the
         gradients, only the sums in the shared array need checking.
         """
-        if rows is not None or self.loaded is not tables:
+        if rows is not ALL or self.loaded is not tables:
             self._load(tables, rows)
         for call in self.calls:
             call()
         return all_finite(self.checked)
 
-    def _load(self, tables: Sequence[Array], rows: Rows | slice | None) -> None:
+    def _load(self, tables: Sequence[Array], rows: Rows | slice) -> None:
         self.loaded = None  # in case of Ctrl-C halfway
         for columns, table in zip(self.columns, tables):
-            if rows is None:
-                part = table
-            elif isinstance(rows, slice):
-                part = table[rows]
-            else:
-                part = table.take(rows, 0)
+            part = table[rows] if isinstance(rows, slice) else table.take(rows, 0)
             columns[...] = part if part.ndim == 2 else part[:, None]
         for call in self.loading:
             call()
-        self.loaded = tables if rows is None and type(tables) is tuple else None
+        self.loaded = tables if rows is ALL and type(tables) is tuple else None
 
     def _bind(self, calls: list[Call]) -> list[Callable[[], Any]]:
         bound: list[Callable[[], Any]] = []
