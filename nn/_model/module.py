@@ -26,8 +26,6 @@ class Module(ModuleBase):
     """
 
     def __call__(self, *inputs: Any) -> Any:
-        if len(inputs) == 1:  # Python makes this call faster than one with a *
-            return self.forward(inputs[0])
         return self.forward(*inputs)
 
     def forward(self, x: Any) -> Any:
@@ -106,8 +104,6 @@ def contents(module: Module, *, ask_submodules: bool = True) -> Contents:
     stack: list[Any] = [module]
     while stack:
         item = stack.pop()
-        if type(item) in _PLAIN:  # the commonest case, which isinstance is slower to find
-            continue
         if isinstance(item, Value):
             values.append(item)
             continue
