@@ -31,13 +31,8 @@ class Epoch(NamedTuple):
     results: list[tuple[float, Array]]  # the loss and the outputs of each of its steps so far
 
 
-class Checkpoint(NamedTuple):
-    """Everything that is needed to continue training from one point."""
-
-    step_state: StepState
-    epoch: Epoch
-    steps_into_epoch: int
-    path_length: int
+# All that is needed to continue from one point. The numbers are the steps taken in the epoch, and the path's length.
+Checkpoint = tuple[StepState, Epoch, int, int]
 
 
 class Descent:
@@ -71,7 +66,6 @@ class Descent:
     def _prepare(self, weights: Weights) -> None:
         """Check the model and choose an engine, for the current code and settings."""
         objective, history = self.objective, self.history
-        self.is_stale = True
         self.checks = ParameterChecks(objective.model, objective.criterion.loss, weights.in_model, self.optimizer)
         runner = objective.prepare(weights.trained, self.engine, self.checks).runner
         history.engine = "batched" if runner.replay else "scalar"
@@ -148,15 +142,12 @@ class Descent:
 
     def step(self) -> None:
         """Update the weights, and record the epoch if this ends it. An error or Ctrl-C undoes the step."""
-        optimizer, epoch = self.optimizer, self.current
-        # The parts of a Checkpoint. It is put together only after an error, because a step can be very short.
-        before = self.weights.get(), optimizer.state, optimizer.steps
-        steps_into_epoch, path_length = len(epoch.results), len(self.history.path)
+        optimizer, epoch, before = self.optimizer, self.current, self.checkpoint()
         attributes = _copy_attributes(optimizer) if hasattr(optimizer, "__dict__") else None
-        self.start = self.start or self.checkpoint()
+        self.start = self.start or before
         try:
             result = self.objective(self.weights.theta, self.next_batch(), gradient=True)
-            self.last_good = before
+            self.last_good = before[0]
             self._update(result.gradient)
             epoch.results.append((result.mean, result.outputs))
             if len(epoch.results) == self.steps_per_epoch:
@@ -164,7 +155,7 @@ class Descent:
         except BaseException as error:
             # Some rows may show a Mismatch only in the first or second epoch. Then all the steps are undone.
             undo_all = isinstance(error, Mismatch) and self.epochs < 2
-            self.return_to(self.start if undo_all else Checkpoint(before, epoch, steps_into_epoch, path_length))
+            self.return_to(self.start if undo_all else before)
             if attributes is not None:
                 vars(optimizer).clear()
                 vars(optimizer).update(attributes)
@@ -209,12 +200,12 @@ class Descent:
 
     def checkpoint(self) -> Checkpoint:
         step_state = self.weights.get(), self.optimizer.state, self.optimizer.steps
-        return Checkpoint(step_state, self.current, len(self.current.results), len(self.history.path))
+        return step_state, self.current, len(self.current.results), len(self.history.path)
 
     def jump_to(self, step_state: StepState, shuffler_state: Any) -> None:
         """Go to an earlier or a later step, given the `shuffler_state` of its epoch. The History is emptied."""
         finished, steps_into_epoch = divmod(step_state[2], self.steps_per_epoch)
-        self.return_to(Checkpoint(step_state, Epoch(finished, None, shuffler_state, []), 0, 0))
+        self.return_to((step_state, Epoch(finished, None, shuffler_state, []), 0, 0))
         self.last_good = self.start = None
         self.history.forget_after(0)
         if self.current.order is not None and steps_into_epoch:  # measure the epoch's earlier batches again
