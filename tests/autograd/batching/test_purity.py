@@ -305,3 +305,13 @@ def test_a_users_own_error_keeps_its_class():
 
     with pytest.raises(MineError, match="^mine$"):
         Net(f).predict(X)
+
+
+def test_a_dict_that_the_trace_changed_is_put_back():
+    def f(self, x):
+        self.parts["calls"] += 1
+        return self.b * self.parts["calls"]
+
+    model = Net(f)
+    model.parts["calls"] = 0
+    assert model.predict(X) == approx(0.1 * np.arange(1, 13))

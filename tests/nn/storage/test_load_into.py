@@ -365,3 +365,15 @@ def test_a_damaged_version_4_file_changes_nothing(changes, cause, file):
     with pytest.raises(ValueError, match=cause):
         nn.load(file, into=model)
     assert state(model) == before
+
+
+def test_running_the_example_puts_back_sets_deques_and_keys(file):
+    def rule(self, x):
+        self.seen.add(x[0])
+        self.recent.append(x[0])
+        self.table["new"] = self.table.pop("old")
+        return self.net(x)
+
+    frozen = np.broadcast_to(1.0, 2)  # read-only
+    nn.save(model := Wrapper(rule, seen={0}, recent=deque([0], 1), table={"old": 1}, frozen=frozen), file, [1, 2])
+    assert (model.seen, list(model.recent), model.table) == ({0}, [0], {"old": 1})
