@@ -224,7 +224,7 @@ class ModelState:
     def _add(self, item: Any) -> None:
         if isinstance(item, dict | list | deque | set):
             self.copies.container(item)
-        elif isinstance(item, np.ndarray):
+        elif isinstance(item, np.ndarray) and item.flags.writeable:
             self.copies.array(item)
         elif generator := generator_in(item):
             self.generators.append((generator, generator.__getstate__()))

@@ -31,8 +31,13 @@ class Epoch(NamedTuple):
     results: list[tuple[float, Array]]  # the loss and the outputs of each of its steps so far
 
 
-# All that is needed to continue from one point. The numbers are the steps taken in the epoch, and the path's length.
-Checkpoint = tuple[StepState, Epoch, int, int]
+class Checkpoint(NamedTuple):
+    """Everything that is needed to continue training from one point."""
+
+    step_state: StepState
+    epoch: Epoch
+    steps_into_epoch: int
+    path_length: int
 
 
 class Descent:
@@ -147,7 +152,7 @@ class Descent:
         self.start = self.start or before
         try:
             result = self.objective(self.weights.theta, self.next_batch(), gradient=True)
-            self.last_good = before[0]
+            self.last_good = before.step_state
             self._update(result.gradient)
             epoch.results.append((result.mean, result.outputs))
             if len(epoch.results) == self.steps_per_epoch:
@@ -200,12 +205,12 @@ class Descent:
 
     def checkpoint(self) -> Checkpoint:
         step_state = self.weights.get(), self.optimizer.state, self.optimizer.steps
-        return step_state, self.current, len(self.current.results), len(self.history.path)
+        return Checkpoint(step_state, self.current, len(self.current.results), len(self.history.path))
 
     def jump_to(self, step_state: StepState, shuffler_state: Any) -> None:
         """Go to an earlier or a later step, given the `shuffler_state` of its epoch. The History is emptied."""
         finished, steps_into_epoch = divmod(step_state[2], self.steps_per_epoch)
-        self.return_to((step_state, Epoch(finished, None, shuffler_state, []), 0, 0))
+        self.return_to(Checkpoint(step_state, Epoch(finished, None, shuffler_state, []), 0, 0))
         self.last_good = self.start = None
         self.history.forget_after(0)
         if self.current.order is not None and steps_into_epoch:  # measure the epoch's earlier batches again
