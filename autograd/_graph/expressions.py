@@ -10,9 +10,11 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
+from functools import reduce
 from typing import Any
 
 from autograd import functions
+from autograd._core.arrays import is_array
 from autograd._display.console import ascii_for
 from autograd.engine import absolute, add, divide, multiply, power, subtract
 
@@ -200,6 +202,8 @@ class _Reader:
         least, most = COUNTS.get(word, (1, 1))
         if not least <= len(inputs) <= most:
             raise self.error("count", start, word)
+        if len(inputs) > 2 and any(map(is_array, inputs)):  # only Values and numbers can be passed as a list
+            inputs = [reduce(FUNCTIONS[word], inputs[:-1]), inputs[-1]]
         result = FUNCTIONS[word](inputs) if len(inputs) > 2 else FUNCTIONS[word](*inputs)
         return power(result, int(unicodedata.normalize("NFKC", exponent).lstrip("^"))) if exponent else result
 

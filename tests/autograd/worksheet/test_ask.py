@@ -7,7 +7,7 @@ from pytest import approx
 
 import nn
 from autograd.engine import Op, Value
-from autograd.functions import softmax
+from autograd.functions import maximum, softmax
 from autograd.worksheet import WorksheetWarning, page, worksheet
 from benchmarks import slips, students
 
@@ -191,6 +191,15 @@ def test_a_formula_with_a_narrow_domain_and_a_constant_derivative():
     sheet = worksheet(y, answers="formulas")
     assert sheet.check({"dy/dx": "1/(x - 10) - 0.5/sqrt(11 - x)", "dy/dc": "1/3"})
     assert not sheet.check({"dy/dx": "1/(x - 10)"})["dy/dx"].is_earned
+
+
+def test_the_largest_of_three_can_be_asked_about_and_typed():
+    a, b, c = Value(1), Value(3), Value(2)
+    m = maximum([a, b, c])
+    L = m**2
+    sheet = worksheet(L, ask=["dL/dm"], answers="formulas")
+    scores = [sheet.check({"dL/dm": x}).score for x in ("2 max(a, b, c)", "-2 min(-c, -a, -b, 9)", "2 max(a, b, b)")]
+    assert scores == [1, 1, 0]
 
 
 def test_a_formula_that_nobody_could_type_is_refused():
