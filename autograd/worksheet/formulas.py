@@ -51,6 +51,9 @@ class FormulaKey:
         self.problem, self.steps = problem, steps
         self.has_rounded = any(re.search(ROUNDED, str(x.data)) for x in problem.order if x.role == "constant")
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: x for name, x in vars(self).items() if name != "_carried"}  # its slips hold lambdas
+
     @cached_property
     def points(self) -> list[dict[Quantity, float]]:
         """Some stay near the sheet's own numbers, where the formula has a value and its gradient is not 0."""

@@ -34,6 +34,15 @@ def test_the_key_is_what_a_student_finds_without_the_engine(exam):
 
 
 @each_exam
+def test_a_sheet_can_be_pickled_after_it_has_been_used(exam, tmp_path):
+    sheet, answers = exam()
+    wrong = {name: f"-({x})" if isinstance(x, str) else -np.array(x) for name, x in answers.items()}
+    sheet.save(tmp_path / "sheet.html")
+    marks = sheet.check(wrong)
+    assert marks.score < 1 and str(pickle.loads(pickle.dumps(sheet)).check(wrong)) == str(marks)
+
+
+@each_exam
 @pytest.mark.parametrize("lazy", [0, 1, -1, 0.5, 2])
 def test_one_number_in_every_box_earns_next_to_nothing(exam, lazy):
     sheet, _ = exam()
