@@ -275,7 +275,7 @@ class TableFinder:
             if column.others:
                 cells = [cell.strip(_BLANKS) for cell in table[str(k)]]
                 column = replace(column, lines=places, cells=cells, mark=mark)
-                is_unsure = column.mark == "," or column.ambiguous or _may_have_other_rows(column)
+                is_unsure = "," in (column.mark, columns[k].mark) or column.ambiguous or _may_have_other_rows(column)
             else:
                 numbers = PlainCells(body, self.delimiter, k, table[str(k)])
                 column = replace(column, lines=places, cells=numbers, mark=".")

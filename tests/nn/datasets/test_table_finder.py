@@ -163,6 +163,11 @@ def test_a_long_table_of_numbers_is_read_as_if_cell_by_cell(read, monkeypatch, d
     assert_read_as_if_cell_by_cell(read, monkeypatch, text.replace(",", delimiter), classes=True)
 
 
+def test_a_late_cell_settles_that_the_commas_above_it_mark_thousands(read):
+    table = read("x;y\n" + "1,200;0\n" * 30 + "1,234,567;1\n")
+    assert table.X[[0, -1], 0].tolist() == [1200, 1234567] and not table.remarks
+
+
 def assert_read_as_if_cell_by_cell(read, monkeypatch, text, **options):
     def result():
         try:
