@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from autograd._display import html_page
@@ -17,8 +18,12 @@ def payload(scene: Scene) -> dict[str, Any]:
     pictures: dict[Picture, int] = {scene.picture(): 0}
     lists: dict[tuple[Any, ...], int] = {}
 
+    @cache
+    def term_data(term: Term) -> tuple[int, str]:
+        return terms.setdefault((term.text, term.latex), len(terms)), term.colour_name
+
     def numbered(lines: list[list[Term]]) -> list[list[tuple[int, str]]]:
-        return [[(terms.setdefault((t.text, t.latex), len(terms)), t.colour_name) for t in line] for line in lines]
+        return [list(map(term_data, line)) for line in lines]
 
     def stored(items: Iterable[Any]) -> int:
         return lists.setdefault(tuple(items), len(lists))

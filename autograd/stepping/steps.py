@@ -6,6 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from autograd._display.equations import ColouredTerm, EquationTerms, EquationWriter, as_text, joined, product
@@ -151,10 +152,10 @@ class Paths(Report, list[Path]):
         """A header, each route, any that are left out, and the total. A row has three cells."""
         rows: list[list[EquationTerms]] = [[[n.phrase(words)] for words in ("route", "local derivatives", "product")]]
         for path in self:
-            first, *factors = map(n.factor, path.factors or [1])
-            start, *names = (n.name(name).text for name in path.nodes)
-            route, numbers = [start, *_in_pairs(n.word("→"), names)], [first, *_in_pairs(n.times.strip(), factors)]
-            rows.append([route, numbers, ["=", n.numeral(path.product)]])
+            first, *factors = path.factors or [1]
+            names, numbers = _later_terms(n, path.nodes[1:], tuple(factors))
+            route = [n.name(path.nodes[0]).text, *names]
+            rows.append([route, [n.factor(first), *numbers], ["=", n.numeral(path.product)]])
         if self.left_out:
             words = f"{self.left_out:,} more" if self.left_out + len(self) < MAX_COUNTED else "many more"
             rows.append([[n.phrase(f"{words}, none larger")], [n.phrase("in all")], ["=", n.numeral(self.others)]])
@@ -165,6 +166,8 @@ class Paths(Report, list[Path]):
         return ResultTable("The routes from {} to {}".format(*self.ends), self.rows(notation))
 
 
-def _in_pairs(sign: str, parts: Sequence[str]) -> list[str]:
-    """Each part after the sign. A row can be broken after every second one."""
-    return [" ".join(f"{sign} {part}" for part in parts[k : k + 2]) for k in range(0, len(parts), 2)]
+@lru_cache(maxsize=64)  # a neuron's weights share the rest of their routes
+def _later_terms(n: Notation, nodes: tuple[str, ...], factors: tuple[float, ...]) -> list[list[str]]:
+    """A route's nodes and its factors, after the first. A row can be broken after every second one."""
+    cells = [f"{n.word('→')} {n.name(x).text}" for x in nodes], [f"{n.times.strip()} {n.factor(x)}" for x in factors]
+    return [[" ".join(cell[k : k + 2]) for k in range(0, len(cell), 2)] for cell in cells]
