@@ -75,15 +75,24 @@ class PlainCells(Sequence[str]):
         return next(csv.reader([self.lines[row]], delimiter=self.delimiter))[self.k].strip()
 
 
-def _plain_numbers(cells: Sequence[str]) -> Array:
-    """A whole column at once, which is much quicker. The array is empty unless every cell is a plain number."""
-    if isinstance(cells, PlainCells):
-        return cells.numbers
+def plain_number(cell: str) -> float:
+    """The number in a cell, or NaN for a missing value. It raises for anything else, such as a unit."""
     try:
-        numbers = np.fromiter(map(float, cells), float)
+        if math.isfinite(x := float(cell)) and "_" not in cell:
+            return x
+    except ValueError:
+        pass
+    if is_missing(cell.strip()):
+        return math.nan
+    raise ValueError(f"{cell!r} is not a plain number")
+
+
+def _plain_numbers(cells: Sequence[str]) -> Array:
+    """A whole column at once, which is much quicker. The array is empty unless every cell is plain or missing."""
+    try:
+        return cells.numbers if isinstance(cells, PlainCells) else np.fromiter(map(plain_number, cells), float)
     except ValueError:
         return np.empty(0)
-    return numbers if np.isfinite(numbers).all() and "_" not in "".join(cells) else np.empty(0)
 
 
 def _without_unit(cell: str) -> tuple[str, str]:

@@ -7,14 +7,16 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise, repeat, zip_longest
 from statistics import mode
 
 import numpy as np
 
 from autograd._display.names import printable
-from nn.datasets.columns import UNITS, Column, PlainCells, is_missing, is_number, is_word
+from nn.datasets.columns import UNITS, Column, PlainCells, is_missing, is_number, is_word, plain_number
 
 SPACES = WIDE_SPACE, SPACE = "  ", " "  # a run of two or more, so that a cell may hold one; any run of spaces or tabs
 SAMPLE = 30  # how many rows are enough to show what the table is like
@@ -263,26 +265,24 @@ class TableFinder:
 
         It raises unless every line is surely an example, and each column of plain numbers goes on as it began.
         """
-        start, plain = min(self.rows), [column for column in columns if not column.others]
+        start, plain = min(self.rows), {k for k, x in enumerate(columns) if x.is_numeric and not x.others}
         body = lines[start - 1 : next(k for k in range(len(lines), 0, -1) if lines[k - 1].strip())]
-        is_settled = self.delimiter == "," or any(column.mark == "." for column in plain)
+        is_settled = self.delimiter == "," or any(columns[k].mark == "." for k in plain)
         if not plain or self.delimiter in SPACES or (not is_settled and any("." in line for line in body)):
             raise ValueError("the cells must be read one by one, as where a point may mark thousands")
-        fields = [(str(k), object if column.others else float) for k, column in enumerate(columns)]
-        table = np.loadtxt(body, fields, delimiter=self.delimiter, comments=None, quotechar='"', ndmin=1)
+        table = _split_by_numpy(body, self.delimiter, len(columns), plain)
+        if len(table) < len(body) or np.all([np.isnan(table[str(k)]) for k in plain], axis=0).any():
+            raise ValueError("a line has no number, so it may not be an example")
         places, found = list(range(start, start + len(body))), []
         for k, column in enumerate(columns):
-            if column.others:
-                cells = [cell.strip(_BLANKS) for cell in table[str(k)]]
-                column = replace(column, lines=places, cells=cells, mark=mark)
-                is_unsure = "," in (column.mark, columns[k].mark) or column.ambiguous or _may_have_other_rows(column)
-            else:
+            if k in plain:
                 numbers = PlainCells(body, self.delimiter, k, table[str(k)])
-                column = replace(column, lines=places, cells=numbers, mark=".")
-                is_unsure = not np.isfinite(column.numbers).all()
-            if is_unsure or len(table) < len(body):
-                raise ValueError("a line may not be an example, or a value is missing or has two readings")
-            found.append(column)
+                found.append(replace(column, lines=places, cells=numbers, mark="."))
+                continue
+            whole = replace(column, lines=places, cells=[cell.strip(_BLANKS) for cell in table[str(k)]], mark=mark)
+            if "," in (column.mark, whole.mark) or whole.ambiguous or _may_have_other_rows(whole):
+                raise ValueError("a line may not be an example, or a value has two readings")
+            found.append(whole)
         return found
 
     def _advice(self, row: Sequence[str], width: int) -> str:
@@ -292,6 +292,19 @@ class TableFinder:
         if any(row[width:]):
             return f"Put quotes around a cell with {self.delimiter!r} in it, or give every column a name"
         return "Is a cell left out?" if len(row) < width and not self.names else ""
+
+
+def _split_by_numpy(lines: list[str], delimiter: str, width: int, plain: set[int]) -> np.ndarray:
+    """A record for each line, with fields "0", "1" and so on. They hold text, or in `plain` columns a number or NaN."""
+    fields = [(str(k), float if k in plain else object) for k in range(width)]
+    read = partial(np.loadtxt, dtype=fields, delimiter=delimiter, comments=None, quotechar='"', ndmin=1)
+    with_gaps = dict.fromkeys(plain, plain_number)
+    read(lines[-1:], converters=with_gaps)  # so that a total or a note at the foot raises at once
+    with suppress(ValueError):  # NumPy's own conversion is quicker, but allows no missing value
+        table: np.ndarray = read(lines)
+        if all(np.isfinite(table[str(k)]).all() for k in plain):
+            return table
+    return read(lines, converters=with_gaps)
 
 
 def _may_have_other_rows(column: Column) -> bool:
