@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress
@@ -77,7 +78,7 @@ class PlainCells(Sequence[str]):
 
 def plain_number(cell: str) -> float:
     """The number in a cell, or NaN for a missing value. It raises for anything else, such as a unit."""
-    try:
+    try:  # for a single cell, `suppress` would take longer than `float`
         if math.isfinite(x := float(cell)) and "_" not in cell:
             return x
     except ValueError:
@@ -89,10 +90,15 @@ def plain_number(cell: str) -> float:
 
 def _plain_numbers(cells: Sequence[str]) -> Array:
     """A whole column at once, which is much quicker. The array is empty unless every cell is plain or missing."""
-    try:
-        return cells.numbers if isinstance(cells, PlainCells) else np.fromiter(map(plain_number, cells), float)
-    except ValueError:
-        return np.empty(0)
+    if isinstance(cells, PlainCells):
+        return cells.numbers
+    with suppress(ValueError):  # `float` alone is quicker still
+        numbers = np.fromiter(map(float, cells), float)
+        if np.isfinite(numbers).all() and "_" not in "".join(cells):
+            return numbers
+    with suppress(ValueError):
+        return np.fromiter(map(plain_number, cells), float)
+    return np.empty(0)
 
 
 def _without_unit(cell: str) -> tuple[str, str]:
@@ -114,6 +120,7 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 
 
+@lru_cache(maxsize=1024)  # each choice about the table looks at the same few cells
 def is_number(cell: str) -> bool:
     return not math.isnan(to_number(cell)) or not math.isnan(to_number(cell, ","))
 

@@ -280,7 +280,8 @@ class TableFinder:
                 found.append(replace(column, lines=places, cells=numbers, mark="."))
                 continue
             whole = replace(column, lines=places, cells=[cell.strip(_BLANKS) for cell in table[str(k)]], mark=mark)
-            if "," in (column.mark, whole.mark) or whole.ambiguous or _may_have_other_rows(whole):
+            is_mark_unsure = "," in (column.mark, whole.mark) or whole.ambiguous or (column.mark and whole.unread)
+            if is_mark_unsure or _may_have_other_rows(whole):
                 raise ValueError("a line may not be an example, or a value has two readings")
             found.append(whole)
         return found

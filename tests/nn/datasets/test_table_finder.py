@@ -193,9 +193,11 @@ CELLS = [
     lambda r: r.choice(["yes", "no", "no", "no", "no", ""]),
     lambda r: r.choice(['"Lee, Ann"', '"Bo ""B"" Yu"']),
     lambda r: r.choice(["1", "2", "3", "4.5", "NA"]),
+    lambda r: r.choice([f"{r.uniform(0, 9):.2f}"] * 20 + ["", "NA", " ? ", "nan", "-", "."]),
     lambda r: f"Person {r.randrange(1000)}",
 ]
 ODD_CELLS = ["", "NA", '"0,5"', "0.5", "1_0", ' "cat"', '"a\nb"', "# cat", "Source: us", "Total", "Mean", "7 kg", 'a"b']
+ODD_CELLS += ["-nan", "inf", "1e999"]
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -221,6 +223,11 @@ def test_a_long_mixed_table_is_read_as_if_cell_by_cell(read, monkeypatch, seed):
         ("kind,2020,2021", "cat,{0},{1}", "KIND,2020,2021"),
         ("kind,colour,x,y", "cat,red,{0},{1}", "Source: us,,3,1"),
         ("kind,colour,x,y", "cat,red,{0},{1}", "# cat,,3,1"),
+        ("x;price;y", "1.{0:03};${0}.50;{1}", "1.500;free;1"),
+        ("kind,x,y", "cat,{0},{1}", ",,"),
+        ("kind,x,y", "cat,{0},{1}", "Counted by us,,"),
+        ("kind,x,y", "cat,{0},{1}", "cat,,1"),
+        ("kind,x,y", "cat,{0},{1}", "cat,-nan,1\ncat,3,1"),
         ("x,kind,y", "{0},cat,{1}", '3, "dog",1'),
         ("x,price,y", "1.{0:03},${0},{1}", '1.500,"$3,5",1'),
     ],
