@@ -39,9 +39,6 @@ DARK = Theme(
     "#14181d", "#f0f3f6", "#aab4bf", "#8b96a1", "#1d3a2a", "#372b4b", "#2c343d", "#ff7eb0", "#3d3312", "#303943",
     "#80bdff", "#ffa166", "#58dcae", 0.55,
 )  # fmt: skip
-PRINT = LIGHT._replace(
-    ink="#000000", muted="#000000", line="#000000", input="#ffffff", parameter="#ffffff", operation="#eeeeee"
-)
 
 
 def gradient_colour(grad: float, largest: float, theme: Theme) -> str:

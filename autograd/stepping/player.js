@@ -1,6 +1,5 @@
 // Draws the scene that Python built. Python computes every number and formula; this file only chooses what is visible.
 const FONT_SIZE = 14;
-const ROUTE_WIDTH = 2.6;  // of the line of a route, among those that share an edge
 const byId = (id) => document.getElementById(id);
 const svg = byId('graph');
 let scene, last, boxes, cellsOf, edgeLayer, litLayer, boxLayer, tag;  // all set by load
@@ -45,8 +44,8 @@ function addBundle(layer, [starts, ends, mark]) {
 
 // Routes that share an edge run side by side along it.
 function addRoute(curves, k, routes) {
-  const transform = `translate(0 ${ROUTE_WIDTH * (k - (routes.length - 1) / 2)})`;
-  const group = add(litLayer, 'g', {class: 'one-route', color: scene.route_colours[k], 'stroke-width': ROUTE_WIDTH, transform});
+  const transform = `translate(0 ${scene.route_width * (k - (routes.length - 1) / 2)})`;
+  const group = add(litLayer, 'g', {class: 'one-route', color: scene.route_colours[k], 'stroke-width': scene.route_width, transform});
   for (const curve of scene.lists[curves]) addEdge(group, scene.lists[curve], '', 0);
 }
 

@@ -9,7 +9,7 @@ from typing import Any
 from autograd._display import html_page
 from autograd._display.equations import Term, markup
 from autograd._display.style import math_font_face
-from autograd.stepping.scene import ROUTE_COLOURS, Bundle, Frame, Picture, Scene, View
+from autograd.stepping.scene import ROUTE_COLOURS, ROUTE_WIDTH, Bundle, Frame, Picture, Scene, View
 
 
 def payload(scene: Scene) -> dict[str, Any]:
@@ -56,6 +56,7 @@ def payload(scene: Scene) -> dict[str, Any]:
         "cells": [_given(vars(cell)) for cell in scene.cells],
         "first_step": scene.first_step,
         "route_colours": ROUTE_COLOURS,
+        "route_width": ROUTE_WIDTH,
         "key": numbered(scene.key),
         "frames": list(map(frame_data, scene.frames)),
         "details": list(map(frame_data, scene.details)),

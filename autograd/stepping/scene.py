@@ -20,6 +20,7 @@ LINE_HEIGHT = 19  # the height of a line of text
 MARGIN = 6
 MANY_FRAMES = 200  # fewer are drawn so quickly that loading a progress bar would be a large part of the time
 ROUTE_COLOURS = "#3a9ad9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#8a6fe0"  # clear on light and dark
+ROUTE_WIDTH = 2.6  # of the line of one route, among those that share an edge
 
 Point = tuple[float, float]
 Curve = list[Point]  # the control points of joined cubic Bézier curves, and then the tip of the arrow

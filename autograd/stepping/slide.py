@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 from autograd._display.style import Theme, blend
 from autograd.stepping.canvas import Canvas, draw_edge, lines_of, outline
 from autograd.stepping.glyphs import Placed, text_glyphs, wrap_equations
-from autograd.stepping.scene import FONT_SIZE, ROUTE_COLOURS, Box, Frame, Picture, Rect, Scene, View
+from autograd.stepping.scene import FONT_SIZE, ROUTE_COLOURS, ROUTE_WIDTH, Box, Frame, Picture, Rect, Scene, View
 
 WIDTH, HEIGHT, PANEL_HEIGHT, SIDE_MARGIN = 960, 540, 150, 24  # points
 MIN_SCALE, MAX_SCALE = 0.75, 1.6  # the minimum makes text 14 pixels high on a screen 1,280 wide
@@ -16,7 +16,6 @@ MIN_FONT_SIZE = FONT_SIZE * MIN_SCALE
 MAX_THICK_EDGES = 4  # more highlighted edges than this are thinner, so that they stay apart
 PICTURE_MARGINS = 12  # above and below it, together
 TITLE_HEIGHT = 36
-ROUTE_WIDTH = 2.6  # of the line of one route, among those that share an edge
 TEXT_WIDTH = WIDTH - 2 * SIDE_MARGIN
 
 

@@ -10,7 +10,7 @@ from autograd._display import images
 from autograd._display.equations import Term, typeset
 from autograd._display.latex import UnicodeLatex
 from autograd._display.notation import UnicodeNotation
-from autograd._display.style import PRINT
+from autograd._display.style import LIGHT
 from autograd.stepping.canvas import Canvas, Painter, draw_edge, outline, painted_figures, pdf_of, segment
 from autograd.stepping.export import pixels_of
 from autograd.stepping.glyphs import piece_glyphs, text_width
@@ -62,7 +62,7 @@ def _diagram(sheet: SheetContent) -> tuple[SheetScene, float]:
 
 
 def pdf(pages: Iterable[Painter], width: float = WIDTH, height: float = HEIGHT) -> bytes:
-    return pdf_of(painted_figures(pages, width, height, PRINT.paper))
+    return pdf_of(painted_figures(pages, width, height, LIGHT.paper))
 
 
 def figure_pdf(sheet: SheetContent, is_key: bool) -> tuple[bytes, Container[Quantity]]:
@@ -77,7 +77,7 @@ def poster(sheet: SheetContent) -> bytes:
     built = sheet.figure.on_paper(900, 500)
     scale = min(1, 900 / built.scene.width)
     paint = partial(_paint, sheet, built, False, (0, 0), scale)
-    [figure] = painted_figures([paint], scale * built.scene.width, scale * built.scene.height, PRINT.paper)
+    [figure] = painted_figures([paint], scale * built.scene.width, scale * built.scene.height, LIGHT.paper)
     return images.png(images.with_few_colours([pixels_of(figure, 72)], 8)[0])
 
 
@@ -93,7 +93,7 @@ def _paint(sheet: SheetContent, built: SheetScene, is_key: bool, corner: Point, 
         box = scene.boxes[k]
         if box.role != "caption":
             radius = 0 if box.role == "input" else 6
-            canvas.shape(outline(x, y, box.width, box.height, radius), PRINT.paper, BLACK, 0.8)
+            canvas.shape(outline(x, y, box.width, box.height, radius), LIGHT.paper, BLACK, 0.8)
     # A caption that two layers share is one box, in two places.
     cells = [(k, cell, x, y) for box, x, y in picture.places for k, cell in enumerate(scene.cells) if cell.box == box]
     for k, cell, left, top in cells:
