@@ -145,7 +145,8 @@ class Column:
         self.mark = self.mark or next((marks[0] for marks in map(_marks_of, marked) if len(marks) == 1), "")
         marked_cells = [] if self.mark else [cell for cell in self.counts if "." in cell or "," in cell]
         self.ambiguous = [x for x in marked_cells if abs(to_number(x) - to_number(x, ",")) > 0]
-        self.numbers: Array = _plain_numbers(self.cells if self.mark != "," else ())
+        with_points = [cell.translate(_SWAP_MARKS) for cell in self.cells] if self.mark == "," else self.cells
+        self.numbers: Array = _plain_numbers(with_points)
         # The cells that have to be read one by one, with their numbers. Those are NaN where there is none.
         self.others = {} if self.numbers.size else {cell: to_number(cell, self.mark or ".") for cell in self.counts}
         if self.others:

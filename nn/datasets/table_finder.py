@@ -268,7 +268,8 @@ class TableFinder:
         start, plain = min(self.rows), {k for k, x in enumerate(columns) if x.is_numeric and not x.others}
         body = lines[start - 1 : next(k for k in range(len(lines), 0, -1) if lines[k - 1].strip())]
         is_settled = self.delimiter == "," or any(columns[k].mark == "." for k in plain)
-        if not plain or self.delimiter in SPACES or (not is_settled and any("." in line for line in body)):
+        may_mark_thousands = "," in {x.mark for x in columns} or (not is_settled and any("." in line for line in body))
+        if not plain or self.delimiter in SPACES or may_mark_thousands:
             raise ValueError("the cells must be read one by one, as where a point may mark thousands")
         table = _split_by_numpy(body, self.delimiter, len(columns), plain)
         if len(table) < len(body) or np.all([np.isnan(table[str(k)]) for k in plain], axis=0).any():
@@ -280,7 +281,7 @@ class TableFinder:
                 found.append(replace(column, lines=places, cells=numbers, mark="."))
                 continue
             whole = replace(column, lines=places, cells=[cell.strip(_BLANKS) for cell in table[str(k)]], mark=mark)
-            is_mark_unsure = "," in (column.mark, whole.mark) or whole.ambiguous or (column.mark and whole.unread)
+            is_mark_unsure = whole.mark == "," or whole.ambiguous or (column.mark and whole.unread)
             if is_mark_unsure or _may_have_other_rows(whole):
                 raise ValueError("a line may not be an example, or a value has two readings")
             found.append(whole)
