@@ -26,14 +26,21 @@ def _loss(sizes: list[int]) -> Any:
     return (nn.MLP(sizes[0], sizes[1:], "tanh", seed=0)([1.0] * sizes[0]) - 1) ** 2
 
 
+def _clear_caches() -> None:
+    """As for a first export. No module is named, since another checkout may keep its caches elsewhere."""
+    modules = [module for name, module in sys.modules.items() if name.startswith("autograd.stepping.")]
+    for module in modules:
+        for cache in vars(module).values():
+            if hasattr(cache, "cache_clear"):
+                cache.cache_clear()
+
+
 def steps(side: str, sizes: list[int], format: str) -> Job:
     """Every step in one file. The peer draws each slide afresh."""
     L, folder = _loss(sizes), tempfile.TemporaryDirectory()
 
     def job() -> float:
-        for cache in vars(sys.modules.get("autograd.stepping.glyphs", sys)).values():  # as for a first export
-            if hasattr(cache, "cache_clear"):
-                cache.cache_clear()
+        _clear_caches()
         e = explain(L)
         if side == "slide by slide":
             for k in range(len(e)):
