@@ -22,6 +22,10 @@ class Weights:
         self.theta: Array | None = None
         self._last_written: tuple[list[float], Array] = [], np.empty(0)
         self._is_all_trained = self.in_model == self.trained
+        if not self._is_all_trained:
+            self._frozen = list(set(in_model).difference(trained))
+            index = {p: k for k, p in enumerate(self.trained + self._frozen)}
+            self._model_order = np.array([index[p] for p in in_model], np.intp)
 
     def move_to_array(self) -> None:
         """Move the numbers into `theta`. The last array is reused if the Values have not changed."""
@@ -51,5 +55,4 @@ class Weights:
         """The model's parameter vector, frozen weights included. It must not be changed."""
         if self._is_all_trained:
             return self.get()
-        trained = dict(zip(self.trained, self.get().tolist()))
-        return np.array(list(map(trained.get, self.in_model, node_data.read(self.in_model))))
+        return np.concatenate([self.get(), node_data.read(self._frozen)])[self._model_order]
