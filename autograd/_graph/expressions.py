@@ -203,8 +203,9 @@ class _Reader:
         if not least <= len(inputs) <= most:
             raise self.error("count", start, word)
         if len(inputs) > 2 and any(map(is_array, inputs)):  # only Values and numbers can be passed as a list
-            inputs = [reduce(FUNCTIONS[word], inputs[:-1]), inputs[-1]]
-        result = FUNCTIONS[word](inputs) if len(inputs) > 2 else FUNCTIONS[word](*inputs)
+            result = reduce(FUNCTIONS[word], inputs)
+        else:
+            result = FUNCTIONS[word](inputs) if len(inputs) > 2 else FUNCTIONS[word](*inputs)
         return power(result, int(unicodedata.normalize("NFKC", exponent).lstrip("^"))) if exponent else result
 
     def close(self, bracket: str) -> None:

@@ -40,17 +40,19 @@ class Solution:
 
     def formula(self, n: Notation) -> str:
         """The answer, in the values and the gradients that are asked before it."""
-        errors = self._errors(n)
+        names = self.problem.names
+        errors = {q: n.difference(*(n.name(names[Quantity(VALUE, x)]) for x in at)) for q, at in self._errors.items()}
         return errors[self.wanted].text if self.wanted in errors else self._write(n, *self._expanded, errors)
 
-    def _errors(self, n: Notation) -> dict[Quantity, Formula]:
-        """Each δ that is just a − t, because the slopes of a sigmoid and of its cross-entropy cancel."""
+    @cached_property
+    def _errors(self) -> dict[Quantity, tuple[Value, Value]]:
+        """a and t, for each δ that is just a − t because the slopes of a sigmoid and of its cross-entropy cancel."""
         problem, errors = self.problem, {}
         for a, t in problem.targets.items():
             delta = Quantity(GRADIENT, a.inputs[0])
             is_written_out = a.op is sigmoid and (delta in problem.hidden or delta == self.wanted)
             if is_written_out and isinstance(t, Value) and math.isclose(problem.numbers[delta], a.data - t.data or 1):
-                errors[delta] = n.difference(*(n.name(problem.names[Quantity(VALUE, x)]) for x in (a, t)))
+                errors[delta] = a, t
         return errors
 
     def _sides(self, n: Notation) -> list[str]:
@@ -69,7 +71,7 @@ class Solution:
     @cached_property
     def _expanded(self) -> tuple[Working, Value]:
         problem = self.problem
-        kept = problem.blank | self._errors(Notation()).keys()
+        kept = problem.blank | self._errors.keys()
         known = {q: x for q, x in problem.numbers.items() if q.kind == VALUE or q in kept}
         working = Working(problem, self.wanted, known)
         if self.wanted in problem.blank and size_written_out(working.result) < 2 * LONGEST_FORMULA:
