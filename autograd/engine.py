@@ -213,7 +213,7 @@ sigmoid = Op("sigmoid", stable.sigmoid, lambda x, out: out * (1 - out), vectoriz
 softplus = Op("softplus", stable.softplus, lambda x, out: sigmoid(x), vectorized=stable.softplus_of_array)
 
 # At x = 0 these have a corner or a jump, and so no single slope. We use the flattest that fits, which is usually 0.
-step = Op("step", lambda x: 1.0 if x > 0 else 0.0, lambda x, out: 0.0, vectorized=lambda x: x > 0)
+step = Op("step", lambda x: 1.0 if x > 0 else 0.0, lambda x, out: 0.0, vectorized=functools.partial(np.less, 0.0))
 sign = Op("sign", lambda x: 1.0 if x > 0 else -1.0 if x < 0 else 0.0, lambda x, out: 0.0, vectorized=np.sign)
 absolute = Op("abs", abs, lambda x, out: sign(x), vectorized=np.absolute)
 relu = Op("relu", lambda x: x if x > 0 else 0.0, lambda x, out: step(x), vectorized=functools.partial(np.maximum, 0.0))

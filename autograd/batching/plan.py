@@ -256,10 +256,11 @@ def bind(op: Op, *arrays: Array) -> Callable[[], Any]:
     if type(f) is partial and not f.keywords:
         function, fixed = f.func, f.args
     if isinstance(getattr(function, "__self__", function), np.ufunc):  # a ufunc can write straight into the output
-        filled = [np.full(out.shape, x) for x in fixed]  # NumPy is quickest when the shapes are equal
+        # NumPy is quickest with a single number if that is an array with no axes.
+        inputs = [*map(np.array, fixed), *(x.squeeze() if x.shape == (1, 1) else x for x in operands)]
         if isinstance(function, np.ufunc) and function not in (np.maximum, np.minimum):  # these two need the keyword
-            return partial(function, *filled, *operands, out)  # a call with no keyword is quicker
-        return partial(function, *filled, *operands, out=out)
+            return partial(function, *inputs, out)  # a call with no keyword is quicker
+        return partial(function, *inputs, out=out)
     return lambda: np.copyto(out, f(*operands))
 
 

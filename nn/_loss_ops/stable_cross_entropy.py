@@ -13,7 +13,7 @@ import numpy as np
 from autograd._core import trace_guard
 from autograd._graph.recorded import as_recorded
 from autograd.engine import Op, Value, subtract
-from autograd.functions import dot, equal, exp, log, logsumexp, shift_op, sigmoid, softplus, total
+from autograd.functions import equal, exp, log, logsumexp, shift_op, sigmoid, softplus, total
 
 MILD = 5  # up to this size of z, the textbook formula is good to 14 digits
 TINY = 1e-300  # a probability below this counts as 0, since 1/p would be on the edge of overflow
@@ -41,7 +41,7 @@ def from_scores(scores: Sequence[Any], label: Any) -> Any:
         # A batch is being traced: choose by arithmetic, since indexing would need the label's number.
         top = shift_op(*scores)
         shifted = [score - top for score in scores]
-        return log(total(map(exp, shifted))) - dot([equal(label, k) for k in range(len(scores))], shifted)
+        return log(total(map(exp, shifted))) - total(equal(label, k) * score for k, score in enumerate(shifted))
     right = scores[int(label.data if isinstance(label, Value) else label)]
     return logsumexp([subtract(score, right) for score in scores])
 
