@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import math
 import re
 import unicodedata
@@ -12,7 +11,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -20,6 +18,8 @@ from autograd._core.arrays import Array, Rows
 from autograd._display.names import printable
 from autograd._display.number_format import number
 
+# A row or a column is kept as one string, since a string for each cell would take most of the time and the memory.
+SEPARATOR = "\0"  # between its cells. A file that holds this character is refused
 DECIMAL_MARKS = (".", ",")
 MAX_DEFAULT_CATEGORIES = 20  # a column with more is an input only if the user names it
 MAX_CATEGORIES = 100  # a column with more is never an input
@@ -27,10 +27,12 @@ UNITS = "[kcmµn]?m[²³23]?|[kmµ]?g|[mµ]?[sl]|mL|L|lbs?|oz|ft|sec|min|h|km/h|
 
 _MISSING = {"", "na", "n/a", "<na>", "nan", "null", "?", "-", "--", "–", "—", ".", "#n/a", "#div/0!", "#value!"}
 _NO_DIGITS = str.maketrans("", "", "0123456789")
+_DIGITS_ALIKE = str.maketrans("23456789", "11111111")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _TO_ASCII = str.maketrans("−–’\u00a0\u202f\u2009０１２３４５６７８９．，＋－％＄", "--'   0123456789.,+-%$")
-_CURRENCY = r"[A-Z]{0,2}\$|[¢£¤¥֏৳฿\u20a0-\u20c0￡￥円元]|USD|EUR|GBP|CHF|INR|JPY|CNY|CAD|AUD|Rs\.?|kr\.?|zł|Kč"
+_CURRENCY = r"[A-Z]{0,2}[$＄]|[¢£¤¥֏৳฿\u20a0-\u20c0￡￥円元]|USD|EUR|GBP|CHF|INR|JPY|CNY|CAD|AUD|Rs\.?|kr\.?|zł|Kč"
 _UNIT = re.compile(rf"^[-+(]?((?:{_CURRENCY}|%) ?)|(?<=[\d)])(?![\d.,])( ?(?:{_CURRENCY}|%|{UNITS}))[-)]?$")
+_WORD = re.compile(rf"(?!{_CURRENCY})[^\W\d]")
 _NEGATIVE = re.compile(r"\(([\d.,].*)\)|([\d.,].*)-")  # as accountants write it
 _GROUPED = r"[1-9]\d{0,2}([ ',]\d{3})+|[1-9]\d?(,\d\d)+,\d{3}"  # in threes or, as in India, in twos
 _NUMBER = re.compile(rf"[-+]?((\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|({_GROUPED})(\.\d*)?)")
@@ -46,7 +48,7 @@ def to_number(cell: str, mark: str = ".") -> float:
     >>> to_number("1,500"), to_number("1,500", ","), to_number("($5.00)"), to_number("tall")
     (1500.0, 1.5, -5.0, nan)
     """
-    if cell[:4].isalpha():  # no currency has so many letters, and this is the quick way out for text
+    if _WORD.match(cell):  # the quick way out for text
         return math.nan
     try:
         x = float(cell if mark == "." else cell.translate(_SWAP_MARKS))
@@ -60,23 +62,7 @@ def to_number(cell: str, mark: str = ".") -> float:
     return x if math.isfinite(x) and "_" not in cell else math.nan  # Python also reads inf and 1_000
 
 
-@dataclass
-class PlainCells(Sequence[str]):
-    """Column k of a long table that NumPy has read as `numbers`. A cell's text is made only if it is asked for."""
-
-    lines: list[str]
-    delimiter: str
-    k: int
-    numbers: Array
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    def __getitem__(self, row: Any) -> Any:
-        return next(csv.reader([self.lines[row]], delimiter=self.delimiter))[self.k].strip()
-
-
-def plain_number(cell: str) -> float:
+def _plain_number(cell: str) -> float:
     """The number in a cell, or NaN for a missing value. It raises for anything else, such as a unit."""
     try:  # for a single cell, `suppress` would take longer than `float`
         if math.isfinite(x := float(cell)) and "_" not in cell:
@@ -88,16 +74,15 @@ def plain_number(cell: str) -> float:
     raise ValueError(f"{cell!r} is not a plain number")
 
 
-def _plain_numbers(cells: Sequence[str]) -> Array:
+def _plain_numbers(text: str) -> Array:
     """A whole column at once, which is much quicker. The array is empty unless every cell is plain or missing."""
-    if isinstance(cells, PlainCells):
-        return cells.numbers
-    with suppress(ValueError):  # `float` alone is quicker still
-        numbers = np.fromiter(map(float, cells), float)
-        if np.isfinite(numbers).all() and "_" not in "".join(cells):
-            return numbers
+    if is_number(text.partition(SEPARATOR)[0]):
+        with suppress(ValueError):  # NumPy is quicker still, but allows no missing value
+            numbers = np.loadtxt([text], delimiter=SEPARATOR, comments=None, ndmin=1)
+            if np.isfinite(numbers).all():
+                return numbers
     with suppress(ValueError):
-        return np.fromiter(map(plain_number, cells), float)
+        return np.fromiter(map(_plain_number, text.split(SEPARATOR)), float)
     return np.empty(0)
 
 
@@ -114,6 +99,15 @@ def _without_unit(cell: str) -> tuple[str, str]:
 def _marks_of(cell: str) -> list[str]:
     """The decimal marks with which a cell is a number."""
     return [mark for mark in DECIMAL_MARKS if not math.isnan(to_number(cell, mark))]
+
+
+def form_of(text: str) -> str:
+    """The text with 1 for each digit but 0. Cells of one form are read in one way, and a column has few forms."""
+    return text.translate(_DIGITS_ALIKE)
+
+
+def _mark_shown(cells: Sequence[str]) -> str:
+    return next((marks[0] for marks in map(_marks_of, map(form_of, cells)) if len(marks) == 1), "")
 
 
 def is_missing(cell: str) -> bool:
@@ -135,22 +129,21 @@ class Column:
 
     name: str
     lines: list[int]  # the line of the file that each cell is on
-    cells: Sequence[str]
+    text: str  # the cells, joined by the SEPARATOR
     mark: str = ""  # before the decimals. By default, it is that of the first cell that can be read in only one way
     is_index: bool = False  # the first column, under no name, as pandas and R write it
     named: Sequence[str] = ()  # categories that the user has named, which this file may lack
 
     def __post_init__(self) -> None:
-        marked = (cell for cell in self.cells if "." in cell or "," in cell)
-        self.mark = self.mark or next((marks[0] for marks in map(_marks_of, marked) if len(marks) == 1), "")
-        marked_cells = [] if self.mark else [cell for cell in self.counts if "." in cell or "," in cell]
-        self.ambiguous = [x for x in marked_cells if abs(to_number(x) - to_number(x, ",")) > 0]
-        with_points = [cell.translate(_SWAP_MARKS) for cell in self.cells] if self.mark == "," else self.cells
-        self.numbers: Array = _plain_numbers(with_points)
+        self.mark = self.mark or _mark_shown(self.text[:100].split(SEPARATOR)[:-1])  # the first few usually show it
+        marked = [] if self.mark else self._marked_cells()
+        self.mark = self.mark or _mark_shown(marked)
+        self.ambiguous = [x for x in marked if not self.mark and abs(to_number(x) - to_number(x, ",")) > 0]
+        self.numbers: Array = _plain_numbers(self.text.translate(_SWAP_MARKS) if self.mark == "," else self.text)
         # The cells that have to be read one by one, with their numbers. Those are NaN where there is none.
         self.others = {} if self.numbers.size else {cell: to_number(cell, self.mark or ".") for cell in self.counts}
         if self.others:
-            self.numbers = np.fromiter(map(self.others.get, self.cells), float)
+            self.numbers = np.array(list(self.others.values()))[self._places]
         self.is_number = ~np.isnan(self.numbers)
         self.unread = [cell for cell, x in self.others.items() if math.isnan(x) and not is_missing(cell)]
         # A few words among numbers are typing errors, unless they belong to a short scale such as 0, 1, 2, 3+.
@@ -160,9 +153,26 @@ class Column:
         self.is_numeric = bool(numbers >= max(1, sum(words))) and not is_scale and not self.named
         self.is_empty = not self.is_numeric and not self.classes
 
+    def _marked_cells(self) -> list[str]:
+        """The first cell of each form that has a point or a comma."""
+        if "." not in self.text and "," not in self.text:
+            return []
+        forms = form_of(self.text).split(SEPARATOR)
+        first = dict(zip(reversed(forms), reversed(self.cells)))
+        return [first[form] for form in dict.fromkeys(forms) if "." in form or "," in form]
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return self.text.split(SEPARATOR)
+
     @cached_property
     def counts(self) -> Counter[str]:
         return Counter(self.cells)
+
+    @cached_property
+    def _places(self) -> Rows:
+        """Each row's index in `counts`."""
+        return np.fromiter(map({cell: k for k, cell in enumerate(self.counts)}.get, self.cells), np.intp)
 
     def place(self, cell: str) -> str:
         """The line on which a cell first appears, its column and its text, for an error message."""
@@ -187,13 +197,17 @@ class Column:
         return list(dict.fromkeys(self.class_of.values()))
 
     @cached_property
-    def labels(self) -> np.ndarray:
-        """Each row's class, or "" where the value is missing."""
-        return np.array([self.class_of.get(cell, "") for cell in self.cells], object)
+    def labels(self) -> Rows:
+        """Each row's index in `classes`, or -1 where the value is missing."""
+        index = {name: k for k, name in enumerate(self.classes) if name}
+        return np.array([index.get(self.class_of.get(cell, ""), -1) for cell in self.counts])[self._places]
+
+    def _is_in(self, name: str) -> np.ndarray:
+        return np.equal(self.labels, self.classes.index(self.class_of[name]))
 
     @property
     def has_value(self) -> np.ndarray:
-        return self.is_number if self.is_numeric else self.labels.astype(bool)
+        return self.is_number if self.is_numeric else self.labels >= 0
 
     # ---- Why it cannot be used
 
@@ -239,7 +253,7 @@ class Column:
         seen: dict[str, str] = {}
         for text in self.classes:
             if (other := seen.setdefault(text.casefold().rstrip("."), text)) != text:
-                line = self.lines[max((self.labels == text).argmax(), (self.labels == other).argmax())]
+                line = self.lines[max(self._is_in(text).argmax(), self._is_in(other).argmax())]
                 return f"line {line}: {self.name} has both {other!r} and {text!r}. Spell each class in one way"
         return ""
 
@@ -268,7 +282,7 @@ class Column:
     # ---- As inputs, or as the target, in the rows that are kept
 
     def classes_in(self, rows: Rows) -> list[str]:
-        return list(filter(set(self.labels[rows]).__contains__, self.classes))
+        return [self.classes[k] for k in np.flatnonzero(np.bincount(self.labels[rows]))]
 
     @property
     def width(self) -> int:
@@ -282,14 +296,14 @@ class Column:
         categories = [category] if category else self.classes_in(rows)
         if len(categories) == 2:  # one input for the second is enough
             del categories[0]
-        return {f"{self.name}={printable(t)}": 1.0 * (self.labels[rows] == self.class_of[t]) for t in categories}
+        return {f"{self.name}={printable(t)}": 1.0 * self._is_in(t)[rows] for t in categories}
 
     def indices_in(self, classes: list[str], rows: Rows) -> Rows:
         """Each row's index in a list of classes, which may have come from another file."""
         index_of = {self.class_of[name] if self.named else name: k for k, name in enumerate(classes)}
         if len(index_of) < len(classes):
             raise ValueError(f"classes has the same class twice: {classes}")
-        indices = np.array([index_of.get(label, -1) for label in self.labels[rows]])
+        indices = np.array([index_of.get(name, -1) for name in self.classes])[self.labels[rows]]
         if indices.min() < 0:
             raise ValueError(f"{self.place(self.cells[rows[indices.argmin()]])} is not one of the classes {classes}")
         return indices

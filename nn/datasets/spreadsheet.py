@@ -6,7 +6,6 @@ import io
 import math
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,6 @@ from nn.datasets.table_finder import SPACES, TableFinder
 from nn.datasets.totals import find_totals
 
 NOT_CHOSEN = "it was not chosen"
-TOP_LINES = 20  # if only examples follow these, NumPy reads them, which is several times as quick
 
 
 def read_csv(
@@ -108,19 +106,10 @@ class Spreadsheet:
         text = unicodedata.normalize("NFC", content.decode("utf-8-sig", "replace"))
         if "\0" in text or text.count("\ufffd") > content.count("\ufffd".encode()):  # it replaces a byte that is wrong
             raise ValueError('the file is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8"')
-        lines = io.StringIO(text, newline="").readlines()
-        is_read = False
-        if len(lines) > TOP_LINES and decimal != "," and not totals:
-            with suppress(ValueError):  # then every cell is looked at, and any error has its line
-                table = TableFinder(lines[:TOP_LINES], header, header_line, max_columns)
-                self._read_columns(table, decimal)
-                self.columns = table.carried_on(self.columns, lines, decimal or "")
-                is_read = totals is not None or not find_totals(self.columns)
-        if not is_read:
-            table = TableFinder(lines, header, header_line, max_columns)
-            self._read_columns(table, decimal)
-            if totals is None:
-                totals = find_totals(self.columns)
+        table = TableFinder(io.StringIO(text, newline="").readlines(), header, header_line, max_columns)
+        self._read_columns(table, decimal)
+        if totals is None:
+            totals = find_totals(self.columns)
         if totals:
             if strays := [line for line in totals if line not in table.rows]:
                 raise ValueError(f"totals has line {strays[0]!r}, which is not a row of the table")

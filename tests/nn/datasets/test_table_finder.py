@@ -1,11 +1,13 @@
 """Every line is used, or is listed with the reason, or the file is refused by line."""
 
+import csv
 import random
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from nn.datasets import spreadsheet
+from nn.datasets import columns, table_finder
 
 HEADER, BODY = "name,height,mass\n", "Ann,160,55\nBo,172,70\nCy,181,85\nDi,167,62\n"
 
@@ -176,10 +178,30 @@ def assert_read_as_if_cell_by_cell(read, monkeypatch, text, **options):
             return str(error)
         return table.X.tolist(), table.y.tolist(), repr(table)
 
-    by_numpy = result()
+    at_once = result()
     with monkeypatch.context() as patch:
-        patch.setattr(spreadsheet, "TOP_LINES", 1000)
-        assert by_numpy == result(), text
+        patch.setattr(columns, "_plain_numbers", lambda text: np.empty(0))
+        patch.setattr(columns, "form_of", lambda text: text)
+        patch.setattr(table_finder, "form_of", lambda text: text)
+        patch.setattr(table_finder, "ROWS_AT_A_TIME", 1)
+        assert at_once == result(), text
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("cell", ["a", "", " a b ", "\u00a05", "5\u200b", '"a;b,c"', '" a"'])
+def test_lines_are_split_as_the_csv_module_splits_them(delimiter, end, cell):
+    lines = [delimiter.join(row) + end for row in (["x", cell], [], ["", ""], [cell, "1", cell])]
+    rows = [[x.strip(" \u00a0\u200b") for x in row] for row in csv.reader(lines, delimiter=delimiter)]
+    found = {line: row.split(columns.SEPARATOR) for line, row in table_finder.split(lines, delimiter).items()}
+    assert found == {1: rows[0], 4: rows[3]}
+
+
+@pytest.mark.parametrize("rows", [99, 100, 101, 350])
+def test_a_long_table_keeps_its_rows_in_order(read, rows):
+    frame = pd.DataFrame(np.random.default_rng(rows).normal(size=(rows, 3)), columns=["a", "b", "y"])
+    table = read(frame.to_csv(index=False, sep=";", decimal=","))
+    assert np.column_stack([table.X, table.y]).tolist() == frame.to_numpy().tolist()
 
 
 CELLS = [
