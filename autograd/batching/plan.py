@@ -256,7 +256,8 @@ def bind(op: Op, *arrays: Array) -> Callable[[], Any]:
     if type(f) is partial and not f.keywords:
         function, fixed = f.func, f.args
     if function in (np.maximum, np.minimum):  # these two are several times slower on a single number than on an array
-        return partial(function, *(np.full(out.shape, x, float) for x in fixed), *operands, out=out)
+        shape = out.shape if out.size <= SMALL else out.shape[-1:]  # one long row is nearly as quick, in less memory
+        return partial(function, *(np.full(shape, x, float) for x in fixed), *operands, out=out)
     if isinstance(getattr(function, "__self__", function), np.ufunc):  # a ufunc can write straight into the output
         # NumPy is quickest with a single number if that is an array with no axes.
         inputs = [*map(np.array, fixed), *(x.squeeze() if x.shape == (1, 1) else x for x in operands)]
