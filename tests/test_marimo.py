@@ -75,4 +75,4 @@ def test_a_graph_shows(outputs):
 def test_the_playground_answers(outputs):
     outputs["playground"].locator("#formula").fill("x^3")
     outputs["playground"].get_by_label("Drag x", exact=True).fill("2")
-    expect(outputs["playground"].locator("#inputs span")).to_contain_text("=12")
+    expect(outputs["playground"].locator("#inputs")).to_contain_text("=12")

@@ -139,7 +139,7 @@ def test_a_csv_opens_and_a_typed_formula_gets_its_gradient(visit):
     page.fill("#formula", "")
     page.locator("#formula").press_sequentially("dd^3")  # in a notebook, d d is also the command to delete a cell
     page.get_by_label("Drag dd", exact=True).fill("2")
-    expect(page.locator("#inputs span")).to_contain_text("=12")
+    expect(page.locator("#inputs")).to_contain_text("=12")
     expect(page.frame_locator("#formula-player").locator("#graph")).to_contain_text("grad 12")
 
 
@@ -151,9 +151,9 @@ def test_an_older_reply_does_not_undo_what_was_typed_in_a_box_that_has_been_left
     page.goto(f"{address}#tab=formula")
     expect(page.locator("#result math")).to_be_visible()
     page.locator("#formula").evaluate(type_at_once, ["x^", "x^3"])
-    expect(page.locator("#inputs span")).to_contain_text("=12")
+    expect(page.locator("#inputs")).to_contain_text("=12")
     page.locator("#number-0").evaluate(type_at_once, ["1", "10"])
-    expect(page.locator("#inputs span")).to_contain_text("=300")
+    expect(page.locator("#inputs")).to_contain_text("=300")
 
 
 def test_drawing_and_editing_work_by_keyboard_and_reach_the_link(visit):
