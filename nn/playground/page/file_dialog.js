@@ -4,12 +4,15 @@ import {make, refresh, write} from './dom.js';
 
 export function fileDialog($, send, say) {
   const dialog = $('file-dialog'), set = (name, value) => send({type: 'column', name, value});
-  let mostBytes = 0;
+  let mostBytes = 0, isAskedFor = false;  // a late reply about a column must not open the dialog again
 
   $('open-csv').onclick = () => $('file').click();
   $('file').onchange = () => {
     const [file] = $('file').files, reader = new FileReader();
-    reader.onload = () => send({type: 'csv', name: file.name, size: file.size, content: reader.result.split(',')[1] ?? ''});
+    reader.onload = () => {
+      isAskedFor = true;
+      send({type: 'csv', name: file.name, size: file.size, content: reader.result.split(',')[1] ?? ''});
+    };
     reader.onerror = () => say(`${file.name} could not be read.`);
     reader.readAsDataURL(file.slice(0, mostBytes));
     $('file').value = '';
@@ -34,7 +37,8 @@ export function fileDialog($, send, say) {
         ...columns[0].cells.map((_, k) => row('td', ({cells}) => [cells[k]])));
       $('file-reasons').replaceChildren(
         ...columns.filter(({why}) => why).map(({name, why}) => make('li', {}, make('b', {}, name), ` is not used: ${why}.`)));
-      if (dialog.open) return;
+      if (!isAskedFor) return;
+      isAskedFor = false;
       dialog.returnValue = '';
       dialog.showModal();
       $(question ? 'file-header' : 'file-target').focus();

@@ -17,8 +17,10 @@ export function players($, page, send, sendWhenFree, signal) {
   const closeup = player($('player'), page), formula = player($('formula-player'), page);
   const explain = () => send({type: 'explain', by: $('by').value, mode: $('mode').value});
   let text = null, inputs = [];
+  let isAskedFor = false;  // a late reply to one of the close-up's menus must not open it again
 
-  $('explain').onclick = $('by').onchange = $('mode').onchange = explain;
+  $('explain').onclick = () => { isAskedFor = true; explain(); };
+  $('by').onchange = $('mode').onchange = explain;
   $('close-closeup').onclick = () => $('closeup').close();
   $('take-step').onclick = () => { $('closeup').close(); send({type: 'step'}); };
   addEventListener('message', ({source, data}) => {
@@ -41,8 +43,10 @@ export function players($, page, send, sendWhenFree, signal) {
     setTheme(dark) { for (const tell of [closeup, formula]) tell({dark}); },
 
     open({title, scene, start}) {
+      if (isAskedFor) $('closeup').showModal();
+      isAskedFor = false;
+      if (!$('closeup').open) return;
       write($('closeup-title'), title);
-      if (!$('closeup').open) $('closeup').showModal();
       $('player').focus();
       closeup({scene, start, focus: true});
     },

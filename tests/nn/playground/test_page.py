@@ -156,6 +156,31 @@ def test_an_older_reply_does_not_undo_what_was_typed_in_a_box_that_has_been_left
     expect(page.locator("#inputs")).to_contain_text("=300")
 
 
+def test_an_older_reply_does_not_open_a_dialog_that_has_been_closed(visit):
+    def change_and_close(menu, button):
+        """In one script, so that the reply to the change comes after the click."""
+        page.locator(menu).evaluate(
+            """(menu, button) => {
+                menu.dispatchEvent(new Event('change'));
+                menu.getRootNode().querySelector(button).click();
+            }""",
+            button,
+        )
+
+    page = visit()
+    page.set_input_files("#file", {"name": "birds.csv", "mimeType": "text/csv", "buffer": TABLE.encode()})
+    change_and_close("#file-target", "#use-file")
+    expect(page.locator("#note")).to_contain_text("birds.csv")
+    expect(page.locator("#file-dialog")).to_be_hidden()
+    page.click("#explain")
+    expect(page.locator("#closeup")).to_be_visible()
+    change_and_close("#by", "#take-step")
+    expect(page.locator("#steps")).to_have_text("1")
+    expect(page.locator("#closeup")).to_be_hidden()
+    page.click("#explain")
+    expect(page.locator("#closeup")).to_be_visible()
+
+
 def test_drawing_and_editing_work_by_keyboard_and_reach_the_link(visit):
     page = visit("data=drawn&test=0&hide=rate")
     expect(page.locator("#set-rate")).to_have_count(0)
