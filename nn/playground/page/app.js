@@ -16,20 +16,21 @@ import {timeline} from './timeline.js';
 
 export function mount(root, playerPage, host) {
   const $ = (id) => root.getElementById(id), aborter = new AbortController(), deferred = new Map();
-  let setup = null, palettes = {}, link = '', playing = false, seeking = false, waiting = 0, lastAsked = 0;
-  let isConnected = false;
+  let setup = null, palettes = {}, link = '', playing = false, seeking = false, lastAsked = 0;
+  let isConnected = false, areControlsPainted = false;
+  let pending = [];  // the type of each message that Python has yet to answer, oldest first
   const skipButtons = root.querySelectorAll('.skip button');  // these are seen only by a user of the keyboard
 
   function send(message) {
     if (message.type !== 'hello' && !isConnected) return;
     if (message.type !== 'advance' && !message.continues) notice.say('');  // a stroke's notice outlasts the stroke
-    waiting += 1;
+    pending.push(message.type);
     host.send(message);
   }
 
   // During a drag, wait until Python has answered, and then send only the latest state.
   function sendWhenFree(key, messageOf) {
-    if (waiting) deferred.set(key, messageOf);
+    if (pending.length) deferred.set(key, messageOf);
     else send(messageOf());
   }
 
@@ -47,7 +48,7 @@ export function mount(root, playerPage, host) {
     isConnected = isOn;
     $('everything').disabled = $('play').disabled = !isOn;
     playing = seeking = false;
-    waiting = 0;
+    pending = [];
     deferred.clear();
     if (isOn) notice.setProblem('');
     else for (const dialog of root.querySelectorAll('dialog[open]')) dialog.close();  // it would cover the notice
@@ -57,8 +58,7 @@ export function mount(root, playerPage, host) {
     setup = update;
     palettes = Object.fromEntries(Object.entries(setup.palettes).map(([name, colours]) => [name, asPixels(colours)]));
     const hidden = setup.hide.value.split(','), isFormula = setup.tab === 'formula';
-    for (const part of ['presets', 'data', 'training', 'speed', 'view']) refresh($(part), setup.controls[part], (c) => control(c, set));
-    refresh($('hide'), [setup.hide], (c) => control(c, set));
+    areControlsPainted = false;
     $('train').hidden = isFormula;
     $('formula-tab').hidden = !isFormula;
     $('tab-train').ariaPressed = !isFormula;
@@ -66,20 +66,28 @@ export function mount(root, playerPage, host) {
     for (const id of ['presets', 'get-model', 'get-script']) $(id).hidden = isFormula;
     $('tabs').hidden = hidden.includes('tab');
     $('open-csv').hidden = hidden.includes('data');
-    $('training-title').hidden = !setup.controls.training.length;
     write($('note'), setup.note);
-    for (const button of skipButtons) button.hidden = !$(button.dataset.to);
     for (const part of [diagram, plots, pointer, bar, files]) part.setUp(setup);
   }
 
+  function paintControls() {
+    for (const part of ['presets', 'data', 'training', 'speed', 'view']) refresh($(part), setup.controls[part], (c) => control(c, set));
+    refresh($('hide'), [setup.hide], (c) => control(c, set));
+    $('training-title').hidden = !setup.controls.training.length;
+    for (const button of skipButtons) button.hidden = !$(button.dataset.to);
+    areControlsPainted = true;
+  }
+
   function paint(reply) {
-    const {frame} = reply, isSettled = !waiting && !deferred.size && !reply.seeking;
+    const {frame} = reply, isSettled = !pending.length && !deferred.size && !reply.seeking;
     if (reply.setup) setUp(reply.setup);
+    // Controls wait for the reply to their latest change. An older reply would undo that change.
+    if (!areControlsPainted && !pending.includes('set')) paintControls();
+    if (reply.preview && !pending.includes('column')) files.show(reply.preview);
     notice.warn(frame?.warning);
     if (reply.notice) notice.say(reply.notice);
     if (reply.download) download(reply.download);
     if (reply.closeup) chainRule.open(reply.closeup);
-    if (reply.preview) files.show(reply.preview);
     if (reply.formula) chainRule.paint(reply.formula, reply.refused);
     practice.paint(reply);
     if (reply.link !== link) {
@@ -102,7 +110,7 @@ export function mount(root, playerPage, host) {
   }
 
   function receive(reply) {
-    waiting = Math.max(0, waiting - 1);
+    pending.shift();
     if (!reply.setup && reply.version !== setup?.version) {  // another view has changed the settings
       send({type: 'hello'});
       return;
@@ -120,7 +128,7 @@ export function mount(root, playerPage, host) {
     if (aborter.signal.aborted) return;
     requestAnimationFrame(tick);
     const isMoving = playing || seeking;
-    if (isMoving && (waiting >= host.maxPending || deferred.size)) return;
+    if (isMoving && (pending.length >= host.maxPending || deferred.size)) return;
     if (isMoving) send({type: 'advance', seconds: (now - lastAsked) / 1000});
     lastAsked = now;
   }

@@ -181,6 +181,30 @@ def test_an_older_reply_does_not_open_a_dialog_that_has_been_closed(visit):
     expect(page.locator("#closeup")).to_be_visible()
 
 
+def test_an_older_reply_does_not_undo_a_click_on_a_checkbox(visit):
+    click_three = """(holder, values) => {
+        const click = (k) => holder.querySelector(`[type=checkbox][value='${values[k]}']`).click();
+        new MutationObserver((_, observer) => {  // the last click comes as soon as a reply has been painted
+            observer.disconnect();
+            click(2);
+        }).observe(holder, {childList: true});
+        click(0);
+        click(1);
+    }"""
+    page = visit()
+    page.click("#share")
+    page.locator("#hide").evaluate(click_three, ["rate", "batch", "seed"])
+    for name in ("seed", "batch", "rate"):
+        expect(page.locator("#link")).to_have_value(re.compile(f"hide=[^&]*{name}"))
+    page.click("#close-sharing")
+
+    table = "a,b,c,d,y\n" + "".join(f"{k % 2},{k % 3},{k % 5},{k % 7},{k**0.5}\n" for k in range(20))
+    page.set_input_files("#file", {"name": "t.csv", "mimeType": "text/csv", "buffer": table.encode()})
+    expect(page.locator("#file-table th.role-input")).to_have_count(4)
+    page.locator("#file-controls").evaluate(click_three, ["0", "1", "2"])
+    expect(page.locator("#file-table th.role-input")).to_have_text(["dinput"])
+
+
 def test_drawing_and_editing_work_by_keyboard_and_reach_the_link(visit):
     page = visit("data=drawn&test=0&hide=rate")
     expect(page.locator("#set-rate")).to_have_count(0)
@@ -238,6 +262,7 @@ def test_the_address_follows_the_settings_and_each_tab_is_its_own(page, address)
 
 def test_no_box_shows_a_number_that_is_not_in_use(page, address):
     page.goto(f"{address}#data=drawn&test=0")
+    page.wait_for_selector(".neuron")
     type_over(page.locator("#row"), "7")
     expect(page.locator("#notice")).to_contain_text("from 0 to 1")
     expect(page.locator("#row")).to_have_value("0")
