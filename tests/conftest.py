@@ -18,6 +18,7 @@ LATEX_TESTS = os.environ.get("CHAINRULE_LATEX_TESTS")
 
 def pytest_addoption(parser):
     parser.addoption("--firefox", action="store_true", help="open pages in Firefox, and not in Chromium")
+    parser.addoption("--reply-delay", type=int, metavar="MS", help="hold back the playground's replies for this long")
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses among the tests

@@ -151,8 +151,28 @@ def watched(page):
     assert not trouble
 
 
+# As on a busy machine, Python is slow to connect and to reply. A test that acts before a reply has come then fails.
+DELAY_REPLIES = """(delay) => {
+    for (const name of ['WebSocket', 'Worker']) {
+        window[name] = class extends window[name] {
+            constructor(...args) {
+                super(...args);
+                const holdBack = (event) => {
+                    if (!event.isTrusted) return;
+                    event.stopImmediatePropagation();
+                    setTimeout(() => this.dispatchEvent(new MessageEvent(event.type, {data: event.data})), delay);
+                };
+                for (const type of ['open', 'message', 'close']) this.addEventListener(type, holdBack);
+            }
+        };
+    }
+}"""
+
+
 @pytest.fixture
-def page(new_tab):
+def page(new_tab, pytestconfig):
+    if delay := pytestconfig.getoption("reply_delay"):
+        new_tab.add_init_script(f"({DELAY_REPLIES})({delay})")
     with watched(new_tab) as page:
         yield page
 
