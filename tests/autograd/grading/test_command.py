@@ -230,14 +230,17 @@ def test_a_zip_is_graded_without_fork_as_on_windows(tmp_path, monkeypatch):
     assert rows["ada"]["mistakes"] == "missing operation (relu)"
 
 
-def test_it_runs_twice_inside_the_folder_whatever_the_files_are_called(tmp_path):
+def test_it_runs_twice_inside_the_folder_whatever_the_files_are_called(tmp_path, monkeypatch):
+    monkeypatch.setenv("TQDM_DISABLE", "1")  # or a busy machine would show the progress bar
     write(tmp_path, {"autograd.py": RIGHT + TRAINING, "random.py": RIGHT + "raise SystemExit"})
     command = [sys.executable, "-P", "-c", "from nn._import_hook import grade; grade()", "."]
     for _ in range(2):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
-        assert done.stdout.startswith("scoring +, *, **, tanh or relu.") and "graded 2 of 2" in done.stdout
-        progress_bar = r"grading: +\d+%.*"  # it shows on a busy machine
-        assert not re.sub(progress_bar, "", done.stderr).strip()
+        assert (
+            done.stdout.startswith("scoring +, *, **, tanh or relu.")
+            and "graded 2 of 2" in done.stdout
+            and done.stderr == ""
+        )
 
 
 def test_feedback_that_the_teacher_has_edited_is_not_replaced(tmp_path, capsys):
